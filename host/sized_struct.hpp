@@ -1,0 +1,49 @@
+// Reading the ABI's structs, whose maker may have been built with a longer version of them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "host/fail.hpp"
+
+namespace alidade::host {
+
+/// `*pointer`, which must not be null.
+template <class T>
+T& required(T* pointer, std::string_view name) {
+  if (pointer == nullptr) refuse("{} is NULL", name);
+  return *pointer;
+}
+
+inline std::string_view required_text(const char* text, std::string_view name) {
+  return &required(text, name);
+}
+
+/// `*pointer`, which must be at least as long as this library knows it.
+template <class T>
+T& sized(T* pointer, std::string_view name) {
+  std::uint32_t size = 0;
+  std::memcpy(&size, &required(pointer, name), sizeof size);
+  if (size < sizeof(T)) {
+    refuse("{}.struct_size is {}; set it to the struct's size, {}", name, size, sizeof(T));
+  }
+  return *pointer;
+}
+
+/// Element `index` of an array whose stride is its `struct_size`.
+template <class T>
+const T& sized_element(const T* first, std::int32_t index, std::string_view name) {
+  const std::size_t offset = std::size_t{sized(first, name).struct_size} * index;
+  return sized(reinterpret_cast<const T*>(reinterpret_cast<const char*>(first) + offset), name);
+}
+
+/// Fills the caller's struct and keeps its `struct_size`.
+template <class T>
+void fill(T* to, std::string_view name, T value) {
+  value.struct_size = sized(to, name).struct_size;
+  *to = value;
+}
+
+}  // namespace alidade::host
