@@ -7,8 +7,9 @@
 #include <alidade/array.h>
 
 enum {
-  ALIDADE_MAX_SLOTS = 16,        ///< Variables of one factor.
-  ALIDADE_MAX_BLOCK_SIZE = 1024  ///< Coordinates of one variable, or residuals of one factor.
+  ALIDADE_MAX_SLOTS = 16,           ///< Variables of one factor.
+  ALIDADE_MAX_VARIABLE_SIZE = 128,  ///< Coordinates of one variable.
+  ALIDADE_MAX_RESIDUAL_SIZE = 1024  ///< Residuals of one factor.
 };
 
 /// The variable type whose values are plain vectors of any size, moved by addition.

@@ -49,4 +49,10 @@ ALIDADE_API alidade_status alidade_describe_option(const struct alidade_context*
                                                    alidade_option_info* info,
                                                    alidade_error** error);
 
+/// Checks a set against `owner`'s options, as the call that takes it would.
+/// [one thread per context and set]
+ALIDADE_API alidade_status alidade_options_check(const alidade_options* options,
+                                                 const struct alidade_context* context,
+                                                 const char* owner, alidade_error** error);
+
 #endif

@@ -6,7 +6,6 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -14,18 +13,9 @@
 
 #include <alidade/alidade.h>
 #include <alidade/element_type.hpp>
+#include <alidade/exception.hpp>
 
 namespace alidade {
-
-class Error : public std::runtime_error {
- public:
-  Error(alidade_status status, const char* message)
-      : std::runtime_error(message), status_(status) {}
-  [[nodiscard]] alidade_status status() const { return status_; }
-
- private:
-  alidade_status status_;
-};
 
 template <class T, void (*release)(T*)>
 struct Release {

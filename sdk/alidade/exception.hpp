@@ -5,11 +5,10 @@
 
 #include <alidade/error.h>
 
-namespace alidade::host {
+namespace alidade {
 
-/// A failure that the C API returns as a status and a message. It is visible so that the library
-/// catches those that the CUDA module throws.
-class __attribute__((visibility("default"))) Error : public std::runtime_error {
+/// A failure in C++. At the C boundary it becomes a status and a message, and back.
+class Error : public std::runtime_error {
  public:
   Error(alidade_status status, const std::string& message)
       : std::runtime_error(message), status_(status) {}
@@ -20,4 +19,4 @@ class __attribute__((visibility("default"))) Error : public std::runtime_error {
   alidade_status status_;
 };
 
-}  // namespace alidade::host
+}  // namespace alidade
