@@ -1,0 +1,3 @@
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${ALIDADE_PLUGIN_DIRECTORY})
+
+alidade_add_plugin(bal bal/plugin.cpp)

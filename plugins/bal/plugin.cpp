@@ -1,0 +1,5 @@
+#include <alidade/sdk.hpp>
+
+#include "reprojection.hpp"
+
+ALIDADE_PLUGIN("bal", "1.0.0", alidade::bal::Reprojection)
