@@ -1,9 +1,10 @@
-// Reading the ABI's structs, whose maker may have been built with a longer version of them.
+// Checks on what crosses the C boundary. A struct's maker may know a longer version of it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <iterator>
 #include <string_view>
 
 #include "host/fail.hpp"
@@ -37,6 +38,15 @@ template <class T>
 const T& sized_element(const T* first, std::int32_t index, std::string_view name) {
   const std::size_t offset = std::size_t{sized(first, name).struct_size} * index;
   return sized(reinterpret_cast<const T*>(reinterpret_cast<const char*>(first) + offset), name);
+}
+
+/// For the calls that list things by number until one is not found.
+template <class Items>
+const auto& numbered(const Items& items, std::int32_t index, std::string_view what) {
+  if (index < 0 || index >= std::ssize(items)) {
+    fail(ALIDADE_NOT_FOUND, "there is no {} number {}; there are {}", what, index, items.size());
+  }
+  return items[index];
 }
 
 /// Fills the caller's struct and keeps its `struct_size`.

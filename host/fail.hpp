@@ -1,11 +1,11 @@
-// Apart from error.hpp because nvcc cannot compile fmt 9 as C++20.
+// Not for CUDA sources: nvcc cannot compile fmt 9 as C++20.
 #pragma once
 
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "host/error.hpp"
+#include <alidade/exception.hpp>
 
 namespace alidade::host {
 

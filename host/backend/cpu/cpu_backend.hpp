@@ -1,0 +1,33 @@
+#pragma once
+
+#include "host/backend/backend.hpp"
+
+namespace alidade::host {
+
+/// Runs each operation to its end on the host's threads.
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(int threads) : threads_(threads) {}
+
+  [[nodiscard]] const DeviceFacts& facts() const override;
+  void set_stream(void* stream) override;
+
+  void* allocate(Memory kind, std::size_t bytes) override;
+  void deallocate(Memory kind, void* memory) noexcept override;
+  [[nodiscard]] bool holds(alidade_device_kind claimed, const void* pointer) const override;
+
+  void upload(const alidade_host& host, const StridedMatrix& from, void* to) override;
+  void download(const alidade_host& host, const void* from, const StridedMatrix& to) override;
+  void zero(const alidade_host& host, void* memory, std::size_t bytes) override;
+
+  void run(const alidade_host& host, const DataOperation& operation) override;
+  void run(const alidade_host& host, const AssemblyOperation& operation) override;
+  void run(const alidade_host& host, const PcgOperation& operation) override;
+  void solve_dense(const alidade_host& host, double* matrix, std::int32_t size, double* vector,
+                   std::int32_t* failed) override;
+
+ private:
+  int threads_;
+};
+
+}  // namespace alidade::host

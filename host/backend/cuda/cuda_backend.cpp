@@ -1,0 +1,173 @@
+#include "host/backend/cuda/cuda_backend.hpp"
+
+#include <cuda.h>
+
+#include "host/fail.hpp"
+
+namespace alidade::host {
+namespace {
+
+using kernel::check;
+
+/// The driver's own calls, since the runtime's cannot put back a thread that had no context, and
+/// would start device 0 in trying.
+struct Driver {
+  decltype(&cuCtxGetCurrent) get_context = find<decltype(get_context)>("cuCtxGetCurrent");
+  decltype(&cuCtxSetCurrent) set_context = find<decltype(set_context)>("cuCtxSetCurrent");
+
+  template <class Function>
+  static Function find(const char* name) {
+    void* function = nullptr;
+    check(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault));
+    return reinterpret_cast<Function>(function);
+  }
+};
+
+const Driver& driver() {
+  static const Driver found;
+  return found;
+}
+
+int attribute(cudaDeviceAttr which, int device) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, device));
+  return value;
+}
+
+/// Measured on an H100. Where doubles are slow, so is the dense solver, which works in them.
+Speeds speeds(int float_to_double_ratio) {
+  const double slowness = float_to_double_ratio / 2.0;
+  return {.pcg_iteration_seconds = 14e-6,
+          .product_entry_seconds = 2.2e-12,
+          .pair_entry_seconds = 2e-12 * slowness,
+          .cholesky_column_seconds = 0.6e-6,
+          .cholesky_flop_seconds = 0.05e-12 * slowness};
+}
+
+}  // namespace
+
+std::int32_t CudaBackend::count_devices() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorInsufficientDriver) {
+    fail(ALIDADE_DEVICE_ERROR, "there is no NVIDIA driver, or it is too old for CUDA {}",
+         CUDART_VERSION / 1000);
+  }
+  check(status);
+  return count;
+}
+
+CudaBackend::CudaBackend(std::int32_t index) {
+  const std::int32_t count = count_devices();
+  if (index >= count) {
+    fail(ALIDADE_DEVICE_ERROR, "there is no device cuda:{}; the last is cuda:{}", index, count - 1);
+  }
+  driver();
+  check(cudaInitDevice(index, 0, 0));
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, index));
+  const int ratio = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, index);
+  facts_ = {.kind = ALIDADE_CUDA,
+            .index = index,
+            .model = properties.name,
+            .slow_doubles = ratio > 4,
+            .near_bytes =
+                static_cast<std::int64_t>(properties.sharedMemPerBlockOptin) - kProductStageBytes,
+            .speeds = speeds(ratio)};
+  multiprocessors_ = properties.multiProcessorCount;
+
+  const DeviceScope scope(*this);
+  resources_ = std::make_unique<Resources>(*this);
+  stream_ = resources_->own_stream.get();
+}
+
+CudaBackend::~CudaBackend() {
+  const DeviceScope scope(*this);
+  resources_.reset();
+}
+
+// These cannot fail on a device that works. On one that does not, the next checked call says so.
+void* CudaBackend::enter() noexcept {
+  CUcontext previous = nullptr;
+  driver().get_context(&previous);
+  cudaSetDevice(facts_.index);
+  return previous;
+}
+
+void CudaBackend::leave(void* previous) noexcept {
+  driver().set_context(static_cast<CUcontext>(previous));
+}
+
+void CudaBackend::set_stream(void* stream) {
+  wait();
+  stream_ = stream != nullptr ? static_cast<cudaStream_t>(stream) : resources_->own_stream.get();
+}
+
+void* CudaBackend::allocate(Memory kind, std::size_t bytes) {
+  void* memory = nullptr;
+  const cudaError_t status = kind == Memory::kDevice
+                                 ? cudaMalloc(&memory, bytes)
+                                 : cudaHostAlloc(&memory, bytes, cudaHostAllocMapped);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  check(status);
+  return memory;
+}
+
+void CudaBackend::deallocate(Memory kind, void* memory) noexcept {
+  const DeviceScope scope(*this);
+  if (kind == Memory::kDevice) {
+    cudaFree(memory);
+  } else {
+    cudaFreeHost(memory);
+  }
+}
+
+bool CudaBackend::holds(alidade_device_kind claimed, const void* pointer) const {
+  cudaPointerAttributes found{};
+  check(cudaPointerGetAttributes(&found, pointer));
+  if (found.type == cudaMemoryTypeDevice) {
+    return claimed == ALIDADE_CUDA && found.device == facts_.index;
+  }
+  return claimed == ALIDADE_CPU || found.type != cudaMemoryTypeUnregistered;
+}
+
+void CudaBackend::upload(const alidade_host& host, const StridedMatrix& from, void* to) {
+  resources_->staging.upload(host, from, to);
+}
+
+void CudaBackend::download(const alidade_host& host, const void* from, const StridedMatrix& to) {
+  resources_->staging.download(host, from, to);
+}
+
+void CudaBackend::zero(const alidade_host& /*host*/, void* memory, std::size_t bytes) {
+  check(cudaMemsetAsync(memory, 0, bytes, stream_));
+}
+
+void CudaBackend::solve_dense(const alidade_host& host, double* matrix, std::int32_t size,
+                              double* vector, std::int32_t* failed) {
+  if (!resources_->cholesky) resources_->cholesky = std::make_unique<DenseCholesky>();
+  resources_->cholesky->solve(host, matrix, size, vector, failed);
+}
+
+void CudaBackend::wait() { check(cudaStreamSynchronize(stream_)); }
+
+void CudaBackend::keep_pace() {
+  auto& [latest, previous] = resources_->paces;
+  std::swap(latest, previous);
+  check(cudaEventRecord(latest.get(), stream_));
+  check(cudaEventSynchronize(previous.get()));
+}
+
+}  // namespace alidade::host
+
+extern "C" __attribute__((visibility("default"))) const alidade::host::CudaModule* alidade_cuda_module() {
+  using alidade::host::Backend;
+  using alidade::host::CudaBackend;
+  static constexpr alidade::host::CudaModule kModule{
+      ALIDADE_RELEASE, &CudaBackend::count_devices,
+      [](std::int32_t index) -> Backend* { return new CudaBackend(index); }};
+  return &kModule;
+}

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "host/backend/backend.hpp"
+#include "host/backend/cuda/dense_cholesky.hpp"
+#include "host/backend/cuda/handles.hpp"
+#include "host/backend/cuda/staging.hpp"
+
+namespace alidade::host {
+
+/// The shared memory that a product's block needs beside the near columns.
+constexpr std::int64_t kProductStageBytes = 36 << 10;
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(std::int32_t index);
+  ~CudaBackend() override;
+
+  /// Throws, with the reason, where there is none.
+  static std::int32_t count_devices();
+
+  [[nodiscard]] const DeviceFacts& facts() const override { return facts_; }
+  void* enter() noexcept override;
+  void leave(void* previous) noexcept override;
+  [[nodiscard]] void* stream() const override { return stream_; }
+  void set_stream(void* stream) override;
+
+  void* allocate(Memory kind, std::size_t bytes) override;
+  void deallocate(Memory kind, void* memory) noexcept override;
+  [[nodiscard]] bool holds(alidade_device_kind claimed, const void* pointer) const override;
+
+  void upload(const alidade_host& host, const StridedMatrix& from, void* to) override;
+  void download(const alidade_host& host, const void* from, const StridedMatrix& to) override;
+  void zero(const alidade_host& host, void* memory, std::size_t bytes) override;
+
+  void run(const alidade_host& host, const DataOperation& operation) override;
+  void run(const alidade_host& host, const AssemblyOperation& operation) override;
+  void run(const alidade_host& host, const PcgOperation& operation) override;
+  void solve_dense(const alidade_host& host, double* matrix, std::int32_t size, double* vector,
+                   std::int32_t* failed) override;
+
+  void wait() override;
+  void keep_pace() override;
+
+ private:
+  /// Apart, so that they are made and destroyed while the device is current.
+  struct Resources {
+    explicit Resources(Backend& backend) : staging(backend) {}
+
+    Stream own_stream = make_stream();
+    std::array<Event, 2> paces{make_event(), make_event()};
+    Staging staging;
+    std::unique_ptr<DenseCholesky> cholesky;
+  };
+
+  DeviceFacts facts_;
+  int multiprocessors_ = 0;
+  std::unique_ptr<Resources> resources_;
+  cudaStream_t stream_ = nullptr;
+};
+
+}  // namespace alidade::host

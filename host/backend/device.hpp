@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "host/backend/backend.hpp"
+#include "host/backend/log.hpp"
+#include "host/backend/pool.hpp"
+#include "host/backend/threads.hpp"
+
+namespace alidade::host {
+
+/// A back end with its memory, its threads and the services that kernels and plugins are lent.
+class Device {
+ public:
+  Device(std::unique_ptr<Backend> backend, int threads);
+
+  [[nodiscard]] Backend& backend() const { return *backend_; }
+  [[nodiscard]] const DeviceFacts& facts() const { return backend_->facts(); }
+  [[nodiscard]] int threads() const { return threads_.count(); }
+  Log& log() { return log_; }
+  [[nodiscard]] Pool::Usage usage() const;
+  void trim();
+
+  template <class T>
+  Buffer<T> allocate(std::int64_t count) {
+    return {memory_, count};
+  }
+  /// For results that the host reads after wait().
+  template <class T>
+  Buffer<T> allocate_report(std::int64_t count) {
+    return {reports_, count};
+  }
+  template <class T>
+  Buffer<T> upload(std::span<const T> values) {
+    auto buffer = allocate<T>(static_cast<std::int64_t>(values.size()));
+    upload(StridedMatrix::packed(const_cast<T*>(values.data()), ALIDADE_UINT8, 1,
+                                 static_cast<std::int64_t>(values.size_bytes()), 1),
+           buffer.data());
+    return buffer;
+  }
+  /// Records of `each` values, in the order given.
+  template <class T>
+  Buffer<T> permuted(const Buffer<T>& from, std::int32_t each, const std::int32_t* order,
+                     std::int32_t count) {
+    auto to = allocate<T>(std::int64_t{count} * each);
+    run(Permute{order, count, each * std::int32_t{sizeof(T)}, from.data(), to.data()});
+    return to;
+  }
+  void upload(const StridedMatrix& from, void* to);
+  void download(const void* from, const StridedMatrix& to);
+  void zero(void* memory, std::int64_t bytes);
+  void wait() const { backend_->wait(); }
+
+  template <class Operation>
+  void run(const Operation& operation) {
+    lend([&](const alidade_host& host) { backend_->run(host, operation); });
+  }
+
+  /// Calls `call` with the host's services, and takes its scratch back. A failure that it reported
+  /// through them is thrown, ahead of any that followed from it.
+  template <class Call>
+  void lend(const Call& call) {
+    services_.table.stream = backend_->stream();
+    try {
+      call(services_.table);
+    } catch (...) {
+      record_current_exception();
+    }
+    scratch_.clear();
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  }
+
+ private:
+  /// The table comes first, so that a pointer to it leads back to the device.
+  struct Services {
+    alidade_host table;
+    Device* device;
+  };
+
+  static Device& behind(const alidade_host* host);
+  static void* lend_scratch(const alidade_host* host, std::int64_t bytes) noexcept;
+  static void lend_threads(const alidade_host* host, std::int64_t count, std::int64_t grain,
+                           alidade_range_fn body, void* user) noexcept;
+  static void lend_log(const alidade_host* host, alidade_log_level level,
+                       const char* message) noexcept;
+  static alidade_status lend_fail(const alidade_host* host, const char* message) noexcept;
+  void record_current_exception() noexcept;
+
+  std::unique_ptr<Backend> backend_;
+  Threads threads_;
+  Log log_;
+  Pool memory_;
+  Pool reports_;
+  Services services_;
+  std::vector<Buffer<char>> scratch_;
+  std::exception_ptr failure_;
+  std::mutex failure_mutex_;
+};
+
+}  // namespace alidade::host

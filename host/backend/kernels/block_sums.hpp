@@ -1,0 +1,216 @@
+// Blocks of the reduced matrix, gathered from lists of factor pairs. A pair (a, b) on one track adds
+//
+//   [a is b] Ja' Jb - (Ja' Qa) (Jb' Qb)'.
+//
+// Each piece of a list is summed in order, and then each segment's pieces are, so there are no
+// atomics and the bits never vary. A piece's sum is a matrix stored by columns, with two more
+// columns for the right-hand side and the diagonal of J'J.
+#pragma once
+
+#include <cstdint>
+
+#include <alidade/kernel/scratch.hpp>
+
+#include "host/backend/kernels/ladder.hpp"
+
+namespace alidade::host::kernels {
+
+ALIDADE_FN int tiles_over(int size, int tile) { return (size + tile - 1) / tile; }
+
+/// A thread owns one square tile of one piece. On CUDA tiles are small: the threads of one piece
+/// are neighbours and read the same lines, and few registers leave many loads in flight.
+template <class Stored, class Sum, class Shape, int Width, bool Paired>
+struct SumPiece {
+  static constexpr int kRows = Shape::kRows;
+  static constexpr int kEliminated = Shape::kEliminated;
+  using Slice = Tile<Sum, kRows, Width>;
+  using Coupling = Tile<Sum, kEliminated, Width>;  // Q'J
+
+  SumBlocks job;
+  Sum* partial;
+
+  [[nodiscard]] ALIDADE_FN int tile_count() const {
+    const int down = tiles_over(Shape::kept(job.left), Width);
+    return Paired ? down * tiles_over(Shape::kept(job.right), Width) : down * (down + 1) / 2;
+  }
+
+  ALIDADE_FN void operator()(std::int64_t thread) const {
+    const std::int64_t piece = thread / tile_count();
+    int across = static_cast<int>(thread % tile_count());
+    int down = 0;
+    if constexpr (Paired) {
+      const int tiles_across = tiles_over(Shape::kept(job.right), Width);
+      down = across / tiles_across;
+      across %= tiles_across;
+    } else {
+      while (across > down) across -= ++down;
+    }
+
+    const std::int32_t segment = job.pieces.segment_of[piece];
+    if (segment == job.pieces.segment_count) return;
+    const std::int64_t cut = (piece - segment) * job.pieces.length;
+    const std::int64_t first = job.pieces.starts[segment];
+    const std::int64_t last = job.pieces.starts[segment + 1];
+    const auto begin = static_cast<std::int32_t>(cut > first ? cut : first);
+    const auto end = static_cast<std::int32_t>(
+        cut + job.pieces.length < last ? cut + job.pieces.length : last);
+
+    Tile<Sum, Width + 2, Width> sum{};
+    for (std::int32_t i = begin; i < end; ++i) {
+      const std::int32_t a = job.left_factors[i];
+      add_pair(a, Paired ? job.right_factors[i] : a, down * Width, across * Width, sum);
+    }
+    store(piece, down * Width, across * Width, sum);
+  }
+
+  ALIDADE_FN static Slice load_slice(const KeptSlot& slot, const Tracks& tracks,
+                                     std::int32_t factor, int row, int column) {
+    Slice slice;
+    slice.template load<Shape::kExact>(static_cast<const Stored*>(slot.jacobian), factor,
+                                       Shape::rows(tracks), Shape::kept(slot), row, column);
+    return slice;
+  }
+
+  ALIDADE_FN static void couple(const Tracks& tracks, std::int32_t factor, int row, const Slice& j,
+                                Coupling& coupling) {
+    Tile<Sum, kRows, kEliminated> q;
+    load_whitened<Shape, Stored>(tracks, factor, row, q);
+    ALIDADE_UNROLL
+    for (int r = 0; r < kRows; ++r) {
+      ALIDADE_UNROLL
+      for (int p = 0; p < kEliminated; ++p) add_scaled(q.at[r][p], j.at[r], coupling.at[p]);
+    }
+  }
+
+  ALIDADE_FN static void add_scaled(Sum scale, const Sum (&from)[Width], Sum (&to)[Width]) {
+    for (int k = 0; k < Width; ++k) to[k] += scale * from[k];
+  }
+
+  ALIDADE_FN void add_pair(std::int32_t a, std::int32_t b, int first_row, int first_column,
+                           Tile<Sum, Width + 2, Width>& sum) const {
+    const Tracks& left_tracks = job.left_tracks;
+    const Tracks& right_tracks = Paired ? job.right_tracks : job.left_tracks;
+    const KeptSlot& right_slot = Paired ? job.right : job.left;
+    const int left_rows = Shape::rows(left_tracks);
+    const int right_rows = Shape::rows(right_tracks);
+    Coupling left_coupling{};
+    Coupling right_coupling{};
+    for (int row = 0; row < left_rows || row < right_rows; row += kRows) {
+      const Slice left = load_slice(job.left, left_tracks, a, row, first_row);
+      const Slice right = load_slice(right_slot, right_tracks, b, row, first_column);
+      couple(left_tracks, a, row, left, left_coupling);
+      couple(right_tracks, b, row, right, right_coupling);
+      if (Paired && !(job.same_set && a == b)) continue;
+
+      Tile<Sum, kRows, 1> residual;
+      if constexpr (Shape::kExact) {
+        residual.load_whole(left_tracks.residuals, a);
+      } else {
+        residual.template load<false>(left_tracks.residuals, a, left_rows, 1, row, 0);
+      }
+      ALIDADE_UNROLL
+      for (int r = 0; r < kRows; ++r) {
+        ALIDADE_UNROLL
+        for (int c = 0; c < Width; ++c) add_scaled(right.at[r][c], left.at[r], sum.at[c]);
+        add_scaled(-residual.at[r][0], left.at[r], sum.at[Width]);
+        for (int k = 0; k < Width; ++k) sum.at[Width + 1][k] += left.at[r][k] * left.at[r][k];
+      }
+    }
+    ALIDADE_UNROLL
+    for (int c = 0; c < Width; ++c) {
+      ALIDADE_UNROLL
+      for (int p = 0; p < kEliminated; ++p) {
+        add_scaled(-right_coupling.at[p][c], left_coupling.at[p], sum.at[c]);
+      }
+    }
+  }
+
+  ALIDADE_FN void store(std::int64_t piece, int first_row, int first_column,
+                        const Tile<Sum, Width + 2, Width>& sum) const {
+    const int rows = Shape::kept(job.left);
+    const int columns = Shape::kept(job.right);
+    Sum* to = partial + piece * (rows * (columns + 2)) + first_row;
+    ALIDADE_UNROLL
+    for (int c = 0; c < Width + 2; ++c) {
+      const int column = c < Width ? first_column + c : columns + c - Width;
+      if (c < Width ? column >= columns : first_column != 0) continue;
+      ALIDADE_UNROLL
+      for (int r = 0; r < Width; ++r) {
+        if (first_row + r < rows) to[column * rows + r] = sum.at[c][r];
+      }
+    }
+  }
+};
+
+/// A thread owns `Span` rows of one column of one segment's sum, and adds them to their places.
+template <class Sum, int Span>
+struct SumSegment {
+  SumBlocks job;
+  const Sum* partial;
+
+  [[nodiscard]] ALIDADE_FN int thread_count() const {
+    return tiles_over(job.left.size, Span) * (job.right.size + 2);
+  }
+
+  ALIDADE_FN void operator()(std::int64_t thread) const {
+    const int rows = job.left.size;
+    const int columns = job.right.size;
+    const auto segment = static_cast<std::int32_t>(thread / thread_count());
+    const auto part = static_cast<int>(thread % thread_count());
+    if (job.pieces.starts[segment] == job.pieces.starts[segment + 1]) return;
+
+    const int column = part / tiles_over(rows, Span);
+    int row = part % tiles_over(rows, Span) * Span;
+    const int end = row + Span < rows ? row + Span : rows;
+    const std::int64_t a = segment / job.right_variables;
+    const std::int64_t b = segment % job.right_variables;
+    const bool paired = job.right_factors != nullptr;
+    double* to = nullptr;
+    if (column < columns) {
+      to = job.matrix + a * job.left_step + b * job.right_step + column * job.leading_dimension;
+      if (!paired && row < column) row = column;
+    } else if (job.same_slot && (!paired || a == b)) {
+      to = (column == columns ? job.right_hand_side : job.diagonal) + job.left.first_column + a * rows;
+    } else {
+      return;
+    }
+
+    const std::int64_t entries = std::int64_t{rows} * (columns + 2);
+    const Sum* from = partial + job.pieces.first(segment) * entries + column * rows;
+    const std::int64_t pieces = job.pieces.first(segment + 1) - job.pieces.first(segment);
+    for (; row < end; ++row) {
+      double sum = 0;
+      for (std::int64_t piece = 0; piece < pieces; ++piece) sum += from[piece * entries + row];
+      to[row] += sum;
+    }
+  }
+};
+
+template <class Stored, class Sum, bool Paired, class Executor>
+void sum_blocks(const Executor& executor, const SumBlocks& job) {
+  const std::int64_t entries = std::int64_t{job.left.size} * (job.right.size + 2);
+  Sum* partial = kernel::scratch<Sum>(executor.host(), job.pieces.count * entries);
+  const bool alike =
+      job.left.size == job.right.size && job.left_tracks.rows == job.right_tracks.rows;
+  with_rung(job.left_tracks.rows, alike ? job.left.size : 0, job.left_tracks.size,
+            [&]<class Shape>(Shape) {
+              constexpr int kWidth = Executor::template tile_width<Shape>();
+              const SumPiece<Stored, Sum, Shape, kWidth, Paired> body{job, partial};
+              executor.for_each(job.pieces.count * body.tile_count(), body, 16);
+            });
+  const SumSegment<Sum, Executor::kColumnSpan> body{job, partial};
+  executor.for_each(std::int64_t{job.pieces.segment_count} * body.thread_count(), body, 64);
+}
+
+template <class Executor>
+void run(const Executor& executor, const SumBlocks& job) {
+  with_scalar(job.precision, [&]<class Stored>(Stored) {
+    if (job.right_factors != nullptr) {
+      sum_blocks<Stored, double, true>(executor, job);
+    } else {
+      sum_blocks<Stored, Stored, false>(executor, job);
+    }
+  });
+}
+
+}  // namespace alidade::host::kernels

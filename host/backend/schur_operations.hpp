@@ -1,0 +1,222 @@
+// What a back end does to solve (J'J + damping D) step = -J'r, where D is the diagonal of J'J.
+//
+// The unknowns are split into eliminated variables, of which a factor touches at most one, and kept
+// ones. The factors on one eliminated variable are its track, and lie side by side. With L L' its
+// damped block and Q = J_eliminated L^-T, the kept unknowns solve the reduced system
+//
+//   (J_kept' (I - Q Q') J_kept + damping D) x = -J_kept' (I - Q Q') r.
+//
+// Pointers to void are to floats or doubles, as `precision` says. Reports are as in
+// data_operations.hpp.
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include <alidade/factor_shape.h>
+
+#include "host/backend/data_operations.hpp"
+
+namespace alidade::host {
+
+enum class Precision : std::uint8_t { kFloat, kDouble };
+
+/// The largest variable that can be eliminated; its block is factorised in one thread's registers.
+constexpr int kMaxEliminatedSize = 6;
+
+struct Damping {
+  double factor;
+  /// The least entry of D, so that a coordinate that no residual depends on is still held.
+  double floor;
+
+  [[nodiscard]] ALIDADE_FN double weight(double diagonal) const {
+    return diagonal < floor ? floor : diagonal;
+  }
+};
+
+/// One factor set's residuals and its Jacobian by the eliminated variables.
+struct Tracks {
+  std::int32_t factor_count, rows;
+  std::int32_t size;  ///< Of the eliminated variable; 0, with null pointers below, if there is none.
+  double* residuals;
+  const std::int32_t* index;
+  const std::int32_t* starts;
+  void* jacobian;
+};
+
+/// One factor set's Jacobian by one of its kept variables.
+struct KeptSlot {
+  std::int32_t size;
+  std::int32_t first_column;  ///< Of the variable's set, in the reduced system.
+  const std::int32_t* index;
+  const void* jacobian;
+};
+
+struct EliminatedBlocks {
+  std::int32_t count, size;
+  double* factors;  ///< For each variable, L by rows with its diagonal inverted, then Q'r.
+  void* weights;    ///< D.
+  void* sums;       ///< Q' J_kept x.
+
+  [[nodiscard]] ALIDADE_FN static constexpr int factor_size(int size) {
+    return size * (size + 3) / 2;
+  }
+};
+
+/// Fills `factors` and `weights` from all the factor sets on these variables.
+struct FactoriseBlocks {
+  Precision precision;
+  EliminatedBlocks blocks;
+  const Tracks* tracks;
+  std::int32_t track_set_count;
+  Damping damping;
+};
+
+/// Overwrites the eliminated Jacobian with Q, and the residuals with (I - Q Q') r.
+struct Whiten {
+  Precision precision;
+  EliminatedBlocks blocks;
+  Tracks tracks;
+};
+
+/// Adds blocks of the undamped reduced matrix. Each segment lists the pairs of a left and a right
+/// factor that make one block.
+struct SumBlocks {
+  Precision precision;
+  Pieces pieces;
+  /// With no right list, each factor pairs with itself and only lower triangles are summed, in the
+  /// Jacobians' precision: enough for a preconditioner. Otherwise sums are in double.
+  const std::int32_t *left_factors, *right_factors;
+  Tracks left_tracks, right_tracks;
+  KeptSlot left, right;
+  bool same_set, same_slot;
+
+  /// Segment a * right_variables + b is stored by columns at a * left_step + b * right_step.
+  double* matrix;
+  std::int32_t right_variables;
+  std::int64_t left_step, right_step, leading_dimension;
+  /// With `same_slot`, the right-hand side and the diagonal of J'J are added too.
+  double *right_hand_side, *diagonal;
+};
+
+/// Damps and inverts the diagonal blocks of one kept set.
+struct InvertBlocks {
+  std::int32_t count, size;
+  double* blocks;  ///< Overwritten.
+  const double* diagonal;
+  Damping damping;
+  double* inverses;
+};
+
+/// Where an unknown finds its row of the preconditioner.
+struct alignas(16) BlockRow {
+  std::int64_t offset;
+  std::int32_t first_column, size;
+};
+
+struct FindBlockRows {
+  std::int32_t count, size, first_column;
+  std::int64_t first_offset;
+  BlockRow* rows;
+};
+
+struct PcgState {
+  double residual_product;  ///< r' M^-1 r
+  double direction_length;  ///< A bound on sqrt(p' D p).
+  double diagonal_sum;
+  double gain;   ///< Twice the fall of the quadratic model so far.
+  double scale;  ///< From a product to its fixed-point form.
+  std::int32_t iteration, done;
+};
+
+/// Multiplies one factor set's share of the undamped reduced matrix by `direction`. The flags split
+/// this in two where several sets share the eliminated variables.
+struct Multiply {
+  Precision precision;
+  Tracks tracks;
+  std::int32_t slot_count;
+  KeptSlot slots[ALIDADE_MAX_SLOTS];
+  const void* direction;
+  /// The leading columns, of whole sets, that are worth summing in on-chip memory.
+  std::int32_t near_columns, columns;
+  void* track_sums;
+  bool gathers;      ///< Adds Q' J_kept x to each track's sum.
+  bool reads_sums;   ///< Starts each track's sum from `track_sums`.
+  bool writes_sums;  ///< Leaves it there.
+  /// Receives J_kept' (J_kept x - Q sum) in fixed point; null to stop at the tracks' sums.
+  std::int64_t* product;
+  const PcgState* state;  ///< Needed with `product`. Nothing is done once it says so.
+};
+
+struct PcgReport {
+  std::int32_t done, iterations;
+  std::int32_t converged, broke_down;
+};
+
+/// Starts the conjugate gradients, or takes the step for which `product` has been summed, and sets
+/// the next `direction`.
+struct AdvancePcg {
+  Precision precision;
+  bool start;
+  std::int32_t size;
+  std::int32_t widest_factor;  ///< The most kept coordinates that one factor has.
+  Damping damping;
+  /// Stops when n times the gain of step n is below this share of all gains (Nash and Sofer).
+  double tolerance;
+  std::int32_t max_iterations;
+  const BlockRow* block_rows;
+  const double *inverses, *right_hand_side, *diagonal;
+  double *solution, *residual, *preconditioned, *image;
+  void* direction;
+  std::int64_t* product;
+  PcgState* state;
+  PcgReport* report;
+};
+
+/// Adds the damping to a dense reduced matrix, and copies the right-hand side to `solution`.
+struct PrepareDense {
+  std::int32_t size;
+  double* matrix;
+  const double *right_hand_side, *diagonal;
+  Damping damping;
+  double* solution;
+};
+
+struct StepSums {
+  double gain = 0;        ///< -step' J'r
+  double step_norm = 0;   ///< step' D step
+  double state_norm = 0;  ///< state' D state, over the coordinates that move
+
+  ALIDADE_FN StepSums operator+(const StepSums& other) const {
+    return {gain + other.gain, step_norm + other.step_norm, state_norm + other.state_norm};
+  }
+};
+
+/// Writes one kept set's trial state, and its step as a `direction` for the tracks' sums.
+struct StepKept {
+  Precision precision;
+  std::int32_t size;
+  const double *solution, *right_hand_side, *diagonal;
+  Damping damping;
+  /// If given and not zero, there is no solution: the state stays and the gain is NaN.
+  const std::int32_t* failed;
+  const double* values;
+  double* trial;
+  void* direction;
+  StepSums* report;
+};
+
+/// Back-substitutes, and writes one eliminated set's trial state.
+struct StepEliminated {
+  Precision precision;
+  EliminatedBlocks blocks;
+  const double* values;
+  double* trial;
+  StepSums* report;
+};
+
+using AssemblyOperation = std::variant<FactoriseBlocks, Whiten, SumBlocks, InvertBlocks,
+                                       FindBlockRows, PrepareDense, StepKept, StepEliminated>;
+using PcgOperation = std::variant<Multiply, AdvancePcg>;
+
+}  // namespace alidade::host
