@@ -1,0 +1,149 @@
+#include "host/graph/arrays.hpp"
+
+#include <utility>
+
+#include <alidade/graph.h>
+
+#include "host/arguments.hpp"
+
+namespace alidade::host {
+namespace {
+
+bool is_real(alidade_element_type type) {
+  return type == ALIDADE_FLOAT32 || type == ALIDADE_FLOAT64;
+}
+
+void check_place(Device& device, const alidade_array& array, std::string_view name) {
+  const DeviceFacts& facts = device.facts();
+  if (array.device != ALIDADE_CPU && (array.device != facts.kind || array.device_index != facts.index)) {
+    refuse("{} is on device {} of kind {}; it must be on the host or on the context's device", name,
+           array.device_index, array.device);
+  }
+  if (!device.backend().holds(array.device, &required(static_cast<char*>(array.data), fmt::format("{}.data", name)))) {
+    refuse("{}.data does not point to {} memory; set the array's device to where it is", name,
+           array.device == ALIDADE_CPU ? "host" : "this device's");
+  }
+}
+
+/// Whether kernels can use the argument where it is.
+bool in_reach(const Device& device, const Argument& argument) {
+  return !argument.on_host || device.facts().kind == ALIDADE_CPU;
+}
+
+std::string index_at(Device& device, const StridedMatrix& column, std::int64_t row) {
+  const auto read = [&]<class T>(T value) {
+    device.download(column.at(row, 0), StridedMatrix::packed(&value, column.type, sizeof value, 1, 1));
+    return std::to_string(value);
+  };
+  switch (column.type) {
+    case ALIDADE_INT32:
+      return read(std::int32_t{});
+    case ALIDADE_UINT32:
+      return read(std::uint32_t{});
+    case ALIDADE_INT64:
+      return read(std::int64_t{});
+    default:
+      return read(std::uint64_t{});
+  }
+}
+
+}  // namespace
+
+Argument::Argument(Device& device, const alidade_array* array, std::string argument_name)
+    : name(std::move(argument_name)) {
+  const alidade_array& given = sized(array, name);
+  const std::int64_t size = alidade_element_size(given.type);
+  if (size == 0) refuse("{}.type is {}, which is no element type", name, given.type);
+  if (given.rank != 1 && given.rank != 2) {
+    refuse("{} has rank {}; it must be a matrix or one column", name, given.rank);
+  }
+  const bool wide = given.rank == 2;
+  matrix = {given.data,       given.type, size, given.shape[0], wide ? given.shape[1] : 1,
+            given.strides[0], wide ? given.strides[1] : size};
+  on_host = given.device == ALIDADE_CPU;
+  if (matrix.rows < 0 || matrix.rows > ALIDADE_MAX_COUNT || matrix.columns < 0) {
+    refuse("{} has the shape {} x {}; a set holds from 0 to {} rows", name, matrix.rows,
+           matrix.columns, int{ALIDADE_MAX_COUNT});
+  }
+  if (matrix.rows == 0 || matrix.columns == 0) return;
+  check_place(device, given, name);
+  if (reinterpret_cast<std::uintptr_t>(matrix.data) % size != 0 || matrix.row_stride % size != 0 ||
+      matrix.column_stride % size != 0) {
+    refuse("the address and strides of {} ({}, {}) must be multiples of its elements' {} bytes",
+           name, matrix.row_stride, matrix.column_stride, size);
+  }
+}
+
+void Argument::require_shape(std::int64_t rows, std::int64_t columns) const {
+  if (matrix.rows == rows && matrix.columns == columns) return;
+  refuse("{} has the shape {} x {}; it must be {} x {}", name, matrix.rows, matrix.columns, rows,
+         columns);
+}
+
+void Argument::require_convertible(alidade_element_type type) const {
+  if (matrix.type == type || (is_real(matrix.type) && is_real(type))) return;
+  refuse("{} holds {}; it must hold {}", name, alidade_element_name(matrix.type),
+         is_real(type) ? "float64 or float32" : alidade_element_name(type));
+}
+
+void copy_in(Device& device, const Argument& from, const StridedMatrix& to) {
+  if (from.on_host && from.matrix.type == to.type && to.is_packed()) {
+    device.upload(from.matrix, to.data);
+  } else if (in_reach(device, from)) {
+    device.run(CopyMatrix{from.matrix, to});
+    device.wait();
+  } else {
+    const auto staged = device.allocate<char>(from.matrix.bytes());
+    device.upload(from.matrix, staged.data());
+    device.run(CopyMatrix{from.matrix.packed_at(staged.data()), to});
+  }
+}
+
+void copy_out(Device& device, const StridedMatrix& from, const Argument& to) {
+  if ((to.matrix.rows > 1 && to.matrix.row_stride == 0) ||
+      (to.matrix.columns > 1 && to.matrix.column_stride == 0)) {
+    refuse("{} has a stride of 0, so it cannot be written to", to.name);
+  }
+  if (to.on_host && from.type == to.matrix.type && from.is_packed()) {
+    device.download(from.data, to.matrix);
+  } else if (in_reach(device, to)) {
+    device.run(CopyMatrix{from, to.matrix});
+    device.wait();
+  } else {
+    const auto staged = device.allocate<char>(to.matrix.bytes());
+    device.run(CopyMatrix{from, to.matrix.packed_at(staged.data())});
+    device.download(staged.data(), to.matrix);
+  }
+}
+
+bool copy_in_indices(Device& device, const Argument& from, std::int64_t column, std::int32_t limit,
+                     std::int32_t* to) {
+  StridedMatrix indices = from.matrix;
+  if (indices.type != ALIDADE_INT32 && indices.type != ALIDADE_UINT32 &&
+      indices.type != ALIDADE_INT64 && indices.type != ALIDADE_UINT64) {
+    refuse("{} holds {}; it must hold integers of 32 or 64 bits", from.name,
+           alidade_element_name(indices.type));
+  }
+  if (indices.rows == 0) return true;
+  indices.data = indices.at(0, column);
+  indices.columns = 1;
+
+  Buffer<char> wide;
+  if (!in_reach(device, from)) {
+    if (indices.element_size != sizeof *to) wide = device.allocate<char>(indices.bytes());
+    void* staged = wide.data() != nullptr ? static_cast<void*>(wide.data()) : to;
+    device.upload(indices, staged);
+    indices = indices.packed_at(staged);
+  }
+  const auto report = device.allocate_report<IndexFaults>(1);
+  device.run(ImportIndices{indices, limit, to, report.data()});
+  device.wait();
+  const IndexFaults faults = *report.data();
+  if (const std::int32_t row = faults.out_of_range.index; row != Lowest::kNone) {
+    refuse("{} has the index {} in row {}, column {}, but that column's set has {} variables",
+           from.name, index_at(device, indices, row), row, column, limit);
+  }
+  return faults.out_of_order.index == Lowest::kNone;
+}
+
+}  // namespace alidade::host

@@ -1,0 +1,115 @@
+#include "host/loader/registry.hpp"
+
+#include <algorithm>
+
+#include "host/shared_object.hpp"
+#include "host/text.hpp"
+
+namespace alidade::host {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+std::unique_ptr<Plugin> open(const fs::path& file) {
+  const SharedObject object(file, ALIDADE_PLUGIN_ERROR);
+  const auto entry = object.get<decltype(alidade_plugin_entry)>("alidade_plugin_entry");
+  return std::make_unique<Plugin>(entry(ALIDADE_ABI_VERSION), file);
+}
+
+/// In order of name, so that which of two rivals wins does not depend on the file system.
+std::vector<fs::path> plugin_files(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+    if (entry.path().extension() == ".so" && is_file(entry)) files.push_back(entry);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+std::string listed(const std::vector<fs::path>& folders) {
+  return join_names(folders, [](const fs::path& folder) { return folder.string(); });
+}
+
+}  // namespace
+
+void Registry::load(std::string_view file) { add(open(locate(file))); }
+
+void Registry::add(std::unique_ptr<Plugin> plugin) {
+  if (const Plugin* rival = named(plugin->name())) {
+    if (rival->table() == plugin->table()) return;
+    fail(ALIDADE_PLUGIN_ERROR, "cannot use {}: a plugin named '{}' is loaded already, from {}",
+         plugin->origin(), plugin->name(), rival->origin());
+  }
+  for (const FactorType& type : plugin->factor_types()) {
+    if (const Plugin* rival = declaring(type.name)) {
+      fail(ALIDADE_PLUGIN_ERROR, "cannot use {}: it declares the name '{}', and so does {}",
+           plugin->origin(), type.name, rival->origin());
+    }
+  }
+  log_->write(ALIDADE_LOG_INFO, "loaded plugin {} {} from {}", plugin->name(),
+              plugin->table()->version, plugin->origin());
+  plugins_.push_back(std::move(plugin));
+}
+
+std::string Registry::discover() {
+  std::string faults;
+  for (const fs::path& folder : search_path_) {
+    for (const fs::path& file : plugin_files(folder)) {
+      try {
+        std::unique_ptr<Plugin> plugin = open(file);
+        if (named(plugin->name()) == nullptr) add(std::move(plugin));
+      } catch (const Error& fault) {
+        log_->write(ALIDADE_LOG_WARNING, "{}", fault.what());
+        faults += fmt::format("{}{}", faults.empty() ? "" : "\n", fault.what());
+      }
+    }
+  }
+  return faults;
+}
+
+const FactorType& Registry::factor_type(std::string_view name) {
+  const std::string faults = declaring(name) == nullptr ? discover() : "";
+  if (const Plugin* plugin = declaring(name)) return *plugin->find(name);
+  std::vector<std::string_view> known;
+  for (const auto& plugin : plugins_) {
+    for (const FactorType& type : plugin->factor_types()) known.emplace_back(type.name);
+  }
+  fail(ALIDADE_NOT_FOUND,
+       "no plugin declares the factor type '{}'; load its plugin, or put it in {}. Known types: "
+       "{}{}{}",
+       name, listed(search_path_), join_names(known), faults.empty() ? "" : "\n", faults);
+}
+
+fs::path Registry::locate(std::string_view file) const {
+  if (file.find('/') != std::string_view::npos) {
+    if (!is_file(file)) fail(ALIDADE_NOT_FOUND, "cannot load {}: there is no such file", file);
+    return fs::canonical(file);
+  }
+  for (const fs::path& folder : search_path_) {
+    for (const fs::path& candidate : {folder / file, (folder / file).concat(".so")}) {
+      if (is_file(candidate)) return candidate;
+    }
+  }
+  fail(ALIDADE_NOT_FOUND, "cannot load {0}: it is not in {1}. For a file here, write ./{0}", file,
+       listed(search_path_));
+}
+
+const Plugin* Registry::named(std::string_view name) const {
+  const auto found =
+      std::ranges::find_if(plugins_, [&](const auto& plugin) { return plugin->name() == name; });
+  return found != plugins_.end() ? found->get() : nullptr;
+}
+
+const Plugin* Registry::declaring(std::string_view type) const {
+  const auto found = std::ranges::find_if(
+      plugins_, [&](const auto& plugin) { return plugin->find(type) != nullptr; });
+  return found != plugins_.end() ? found->get() : nullptr;
+}
+
+}  // namespace alidade::host

@@ -1,0 +1,72 @@
+#include "host/options.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "host/fail.hpp"
+#include "host/text.hpp"
+
+namespace alidade::host {
+namespace {
+
+std::string shown(const OptionValue& value) {
+  return std::visit([](const auto& held) { return fmt::format("'{}'", held); }, value);
+}
+
+template <class Number>
+Number as_number(const alidade_option_info& option, const OptionValue& value, const char* kind) {
+  std::optional<Number> number;
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    number = parse_number<Number>(*text);
+  } else if (const auto* integer = std::get_if<std::int64_t>(&value)) {
+    number = static_cast<Number>(*integer);
+  } else if constexpr (std::is_floating_point_v<Number>) {
+    number = std::get<double>(value);
+  }
+  if (!number || !(static_cast<double>(*number) >= option.minimum &&
+                   static_cast<double>(*number) <= option.maximum)) {
+    refuse("option {} is {}; it must be {} from {} to {}", option.name, shown(value), kind,
+           option.minimum, option.maximum);
+  }
+  return *number;
+}
+
+std::string as_text(const alidade_option_info& option, const OptionValue& value) {
+  const auto* text = std::get_if<std::string>(&value);
+  if (text == nullptr) refuse("option {} is {}; it must be a text", option.name, shown(value));
+  const std::vector<std::string_view> choices = split(option.choices, '|');
+  if (!choices.empty() && std::ranges::find(choices, *text) == choices.end()) {
+    refuse("option {} is '{}'; it must be one of: {}", option.name, *text, fmt::join(choices, ", "));
+  }
+  return *text;
+}
+
+OptionValue checked(const alidade_option_info& option, const OptionValue& value) {
+  switch (option.type) {
+    case ALIDADE_OPTION_INTEGER:
+      return as_number<std::int64_t>(option, value, "a whole number");
+    case ALIDADE_OPTION_REAL:
+      return as_number<double>(option, value, "a number");
+    default:
+      return as_text(option, value);
+  }
+}
+
+}  // namespace
+
+CheckedOptions::CheckedOptions(std::string_view owner, OptionTable table,
+                               const OptionValues& given) {
+  for (const alidade_option_info& option : table) {
+    const auto found = given.find(option.name);
+    values_[option.name] =
+        checked(option, found != given.end() ? found->second : OptionValue(option.default_value));
+  }
+  for (const auto& [name, value] : given) {
+    if (values_.contains(name)) continue;
+    fail(ALIDADE_NOT_FOUND, "there is no {} option '{}'; there are: {}", owner, name,
+         join_names(table, &alidade_option_info::name));
+  }
+}
+
+}  // namespace alidade::host
