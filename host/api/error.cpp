@@ -5,7 +5,7 @@
 #include <alidade/version.h>
 
 #include "host/api/guard.hpp"
-#include "host/error.hpp"
+#include <alidade/exception.hpp>
 
 struct alidade_error {
   alidade_status status;

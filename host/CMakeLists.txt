@@ -1,0 +1,94 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(dlpack REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(FastFloat REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+find_package(TBB REQUIRED)
+
+add_library(alidade_host_headers INTERFACE)
+target_include_directories(alidade_host_headers INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(alidade_host_headers INTERFACE
+  ALIDADE_RELEASE="${PROJECT_VERSION}" BOOST_DLL_USE_STD_FS)
+target_link_libraries(alidade_host_headers INTERFACE
+  alidade::sdk Boost::headers fmt::fmt ${CMAKE_DL_LIBS})
+
+function(export_only target map)
+  set(map ${CMAKE_CURRENT_SOURCE_DIR}/${map})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${map} LINKER:--no-undefined)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${map})
+endfunction()
+
+add_library(alidade SHARED
+  api/array.cpp
+  api/context.cpp
+  api/error.cpp
+  api/graph.cpp
+  api/options.cpp
+  api/plugins.cpp
+  api/problem.cpp
+  api/solve.cpp
+  backend/cpu/assembly.cpp
+  backend/cpu/cpu_backend.cpp
+  backend/cpu/dense.cpp
+  backend/cpu/pcg.cpp
+  backend/device.cpp
+  backend/pool.cpp
+  backend/threads.cpp
+  formats/bal.cpp
+  formats/output_file.cpp
+  formats/text_reader.cpp
+  graph/arrays.cpp
+  graph/graph.cpp
+  graph/linearization.cpp
+  linear/block_lists.cpp
+  linear/dense_schur.cpp
+  linear/implicit_schur.cpp
+  linear/linear_solver.cpp
+  linear/reduced_system.cpp
+  linear/structure.cpp
+  loader/cuda_module.cpp
+  loader/locations.cpp
+  loader/plugin.cpp
+  loader/registry.cpp
+  options.cpp
+  solver/levenberg_marquardt.cpp
+  solver/solve_options.cpp
+  solver/step_control.cpp)
+add_library(alidade::alidade ALIAS alidade)
+target_link_libraries(alidade
+  PUBLIC alidade::abi
+  PRIVATE alidade_host_headers dlpack::dlpack Eigen3::Eigen FastFloat::fast_float TBB::tbb)
+target_compile_definitions(alidade PRIVATE EIGEN_MPL2_ONLY)
+target_compile_options(alidade PRIVATE -fno-math-errno)
+set_target_properties(alidade PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${ALIDADE_ABI_VERSION})
+export_only(alidade api/exports.map)
+
+if(ALIDADE_CUDA)
+  add_library(alidade_cuda MODULE
+    backend/cuda/assembly.cu
+    backend/cuda/cuda_backend.cpp
+    backend/cuda/data.cu
+    backend/cuda/dense_cholesky.cpp
+    backend/cuda/pcg.cu
+    backend/cuda/staging.cpp)
+  target_link_libraries(alidade_cuda PRIVATE alidade_host_headers CUDA::toolkit)
+  set_target_properties(alidade_cuda PROPERTIES
+    PREFIX ""
+    OUTPUT_NAME cuda
+    LIBRARY_OUTPUT_DIRECTORY ${ALIDADE_MODULE_DIRECTORY}
+    CUDA_RUNTIME_LIBRARY Static
+    BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
+  export_only(alidade_cuda backend/cuda/exports.map)
+endif()
+
+add_executable(alidade_cli cli/commands.cpp cli/main.cpp cli/plugins.cpp cli/solve.cpp)
+target_include_directories(alidade_cli PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(alidade_cli PRIVATE
+  alidade alidade::sdk CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+set_target_properties(alidade_cli PROPERTIES OUTPUT_NAME alidade)
+add_dependencies(alidade_cli bal)
+if(ALIDADE_CUDA)
+  add_dependencies(alidade_cli alidade_cuda)
+endif()

@@ -1,0 +1,55 @@
+// What the C API's opaque handles are.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <alidade/graph.h>
+#include <alidade/options.h>
+
+#include "host/backend/device.hpp"
+#include "host/graph/graph.hpp"
+#include "host/linear/plan.hpp"
+#include "host/loader/registry.hpp"
+#include "host/options.hpp"
+
+namespace alidade::host {
+
+/// Shared by a context's handle and its graphs, so that they can be released in any order.
+struct Context {
+  explicit Context(const CheckedOptions& options);
+
+  static OptionTable option_table();
+  /// What the table cannot check.
+  static void check(const CheckedOptions& options);
+
+  Device device;
+  Registry registry;
+  std::string device_name;
+};
+
+const OptionValues& values_of(const alidade_options* options);
+
+}  // namespace alidade::host
+
+struct alidade_options {
+  alidade::host::OptionValues values;
+};
+
+struct alidade_context {
+  std::shared_ptr<alidade::host::Context> shared;
+};
+
+struct alidade_graph {
+  explicit alidade_graph(std::shared_ptr<alidade::host::Context> owner)
+      : context(std::move(owner)), graph(context->device) {}
+
+  /// Refuses a change while the graph is being solved.
+  void require_idle() const;
+
+  std::shared_ptr<alidade::host::Context> context;
+  alidade::host::Graph graph;
+  std::optional<alidade::host::Plan> plan;
+  bool solving = false;
+};

@@ -1,0 +1,40 @@
+#include "host/cli/commands.hpp"
+
+#include <filesystem>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace alidade::cli {
+
+Options checked_options(const char* owner, const TypedOptions& typed) {
+  Options options;
+  for (const auto& [name, value] : typed) options.set(name, value);
+  try {
+    call(alidade_options_check, options.get(), nullptr, owner);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+  return options;
+}
+
+Context open_context(const Options& options, const SharedFlags& shared) {
+  Context context(options);
+  const alidade_log_fn log = [](void*, alidade_log_level, const char* message) {
+    std::fprintf(stderr, "alidade: %s\n", message);
+  };
+  call(alidade_context_set_log, context.get(),
+       shared.verbose ? ALIDADE_LOG_DEBUG : ALIDADE_LOG_WARNING, log, nullptr);
+  for (const std::string& plugin : shared.plugins) {
+    // The library never searches the working directory, but a file typed here is meant.
+    const bool here = plugin.ends_with(".so") && std::filesystem::exists(plugin);
+    context.load_plugin(here ? std::filesystem::absolute(plugin).string() : plugin);
+  }
+  return context;
+}
+
+void print_json(const nlohmann::ordered_json& value) {
+  fmt::print("{}\n", value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+}  // namespace alidade::cli

@@ -1,0 +1,152 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <filesystem>
+#include <system_error>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "host/cli/commands.hpp"
+#include "host/stopwatch.hpp"
+
+namespace alidade::cli {
+namespace {
+
+using host::Stopwatch;
+
+volatile std::sig_atomic_t interrupted = 0;
+
+/// The first Ctrl-C ends the solve after its present step, and a second ends the process.
+void catch_interrupt() {
+  struct sigaction action {};
+  if (sigaction(SIGINT, nullptr, &action) != 0 || action.sa_handler == SIG_IGN) return;
+  action.sa_handler = [](int /*signal*/) { interrupted = 1; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  sigaction(SIGINT, &action, nullptr);
+}
+
+/// So that a long solve is not lost to a mistyped name.
+void check_writable(const std::filesystem::path& output) {
+  namespace fs = std::filesystem;
+  const fs::path place = fs::exists(output) ? output : fs::absolute(output).parent_path() / ".";
+  const int code = fs::is_directory(output) ? EISDIR : (access(place.c_str(), W_OK) != 0 ? errno : 0);
+  if (code != 0) throw std::system_error(code, std::generic_category(), "cannot write " + output.string());
+}
+
+void show_progress(const alidade_progress& now) {
+  if (now.iteration == 0) {
+    fmt::print(stderr, "step             cost   damping  linear   seconds\n");
+  }
+  fmt::print(stderr, "{:4} {:16.9g} {:9.1e} {:7} {:9.3f}{}\n", now.iteration, now.cost, now.damping,
+             now.linear_iterations, now.seconds, now.accepted != 0 ? "" : "  rejected");
+}
+
+struct Run {
+  alidade_summary summary;
+  double setup_seconds;
+  std::vector<std::pair<double, double>> trace;
+
+  [[nodiscard]] double seconds() const { return setup_seconds + summary.solve_seconds; }
+};
+
+Run run_once(const Problem& problem, Context& context, const Options& options, bool shown,
+             Graph& graph) {
+  graph = Graph(context);  // first, so that the last run's memory is free for this one
+  Run run{};
+  const Stopwatch clock;
+  graph = problem.make_graph(context);
+  run.setup_seconds = clock.seconds();
+  run.summary = graph.solve(options, [&](const alidade_progress& now) {
+    if (now.accepted != 0) run.trace.emplace_back(clock.seconds(), now.cost);
+    if (shown) show_progress(now);
+    return interrupted == 0;
+  });
+  run.setup_seconds += run.summary.plan_seconds;
+  return run;
+}
+
+/// Times that are spent once, however often the job is repeated.
+struct Overhead {
+  double read = 0, start = 0, write = 0;
+};
+
+void print_result(const Run& run, const Overhead& overhead, const alidade_context_info& context,
+                  bool json) {
+  const alidade_summary& summary = run.summary;
+  if (json) {
+    print_json({{"initial_cost", summary.initial_cost},
+                {"final_cost", summary.final_cost},
+                {"iterations", summary.iterations},
+                {"linear_iterations", summary.linear_iterations},
+                {"termination", summary.termination_name},
+                {"reason", summary.reason},
+                {"device", context.device},
+                {"threads", context.threads},
+                {"linear_solver", summary.linear_solver},
+                {"jacobian_precision", summary.jacobian_precision},
+                {"peak_bytes", context.peak_bytes_reserved},
+                {"seconds",
+                 {{"read", overhead.read},
+                  {"start", overhead.start},
+                  {"setup", run.setup_seconds},
+                  {"solve", summary.solve_seconds},
+                  {"write", overhead.write}}},
+                {"trace", run.trace}});
+    return;
+  }
+  fmt::print("cost     {:.9g} -> {:.9g}\n", summary.initial_cost, summary.final_cost);
+  fmt::print("ended    {} after {} steps: {}\n", summary.termination_name, summary.iterations,
+             summary.reason);
+  fmt::print("solver   {} on {} ({})\n", summary.linear_solver, context.device,
+             context.device_kind == ALIDADE_CPU ? fmt::format("threads: {}", context.threads)
+                                                : context.device_model);
+  fmt::print("seconds  read {:.3g}, start {:.3g}, set up {:.3g}, solve {:.3g}\n", overhead.read,
+             overhead.start, run.setup_seconds, summary.solve_seconds);
+}
+
+}  // namespace
+
+void solve(const SharedFlags& shared, const SolveFlags& flags) {
+  const Options options = checked_options("solve", flags.options);
+  Options context_options = checked_options("context", shared.context);
+  if (!flags.output.empty()) check_writable(flags.output);
+
+  Overhead overhead;
+  const Stopwatch reading;
+  Problem problem(flags.problem);
+  overhead.read = reading.seconds();
+
+  const Stopwatch starting;
+  context_options.set("expected_factors", std::max<std::int64_t>(problem.info().factor_count, 1));
+  Context context = open_context(context_options, shared);
+  overhead.start = starting.seconds();
+
+  catch_interrupt();
+  const bool shown = isatty(STDERR_FILENO) != 0 && flags.repeat == 1 && !shared.verbose;
+  Graph graph(context);
+  std::vector<Run> runs;
+  do {
+    runs.push_back(run_once(problem, context, options, shown, graph));
+  } while (std::ssize(runs) < flags.repeat && interrupted == 0);
+  const bool cancelled = runs.back().summary.termination == ALIDADE_CANCELLED;
+  if (!cancelled) std::ranges::sort(runs, {}, &Run::seconds);
+
+  if (!flags.output.empty()) {
+    const Stopwatch writing;
+    problem.update(graph);
+    problem.write(flags.output);
+    overhead.write = writing.seconds();
+  }
+  print_result(cancelled ? runs.back() : runs[(runs.size() - 1) / 2], overhead, context.info(),
+               shared.json);
+  if (cancelled) {
+    throw std::runtime_error(flags.output.empty()
+                                 ? "interrupted"
+                                 : "interrupted; the best state so far is in " + flags.output);
+  }
+}
+
+}  // namespace alidade::cli
