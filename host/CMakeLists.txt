@@ -61,7 +61,7 @@ target_link_libraries(alidade
   PUBLIC alidade::abi
   PRIVATE alidade_host_headers dlpack::dlpack Eigen3::Eigen FastFloat::fast_float TBB::tbb)
 target_compile_definitions(alidade PRIVATE EIGEN_MPL2_ONLY)
-target_compile_options(alidade PRIVATE -fno-math-errno)
+target_compile_options(alidade PRIVATE -fno-math-errno -Wno-psabi)
 set_target_properties(alidade PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${ALIDADE_ABI_VERSION})
 export_only(alidade api/exports.map)
 

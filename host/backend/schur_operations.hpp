@@ -54,21 +54,30 @@ struct KeptSlot {
 
 struct EliminatedBlocks {
   std::int32_t count, size;
-  double* factors;  ///< For each variable, L by rows with its diagonal inverted, then Q'r.
-  void* weights;    ///< D.
-  void* sums;       ///< Q' J_kept x.
+  /// For each variable, L and Q'r; and once those have made its step, the step that is not taken.
+  double* records;
+  void* weights;       ///< D.
+  void* sums;          ///< Q' J_kept x.
+  float* own_damping;  ///< Each variable is damped by at least this.
+  /// The factor sets on these variables.
+  const Tracks* tracks;
+  std::int32_t track_set_count;
 
-  [[nodiscard]] ALIDADE_FN static constexpr int factor_size(int size) {
-    return size * (size + 3) / 2;
+  [[nodiscard]] ALIDADE_FN static constexpr int record_size(int size) {
+    return size == 1 ? 3 : size * (size + 3) / 2;
+  }
+  [[nodiscard]] ALIDADE_FN double* record(std::int64_t variable) const {
+    return records + variable * record_size(size);
+  }
+  [[nodiscard]] ALIDADE_FN double damping(std::int64_t variable, double shared) const {
+    return own_damping[variable] > shared ? own_damping[variable] : shared;
   }
 };
 
-/// Fills `factors` and `weights` from all the factor sets on these variables.
+/// Fills `records` and `weights`.
 struct FactoriseBlocks {
   Precision precision;
   EliminatedBlocks blocks;
-  const Tracks* tracks;
-  std::int32_t track_set_count;
   Damping damping;
 };
 
@@ -149,8 +158,7 @@ struct Multiply {
 };
 
 struct PcgReport {
-  std::int32_t done, iterations;
-  std::int32_t converged, broke_down;
+  std::int32_t done, iterations, converged;
 };
 
 /// Starts the conjugate gradients, or takes the step for which `product` has been summed, and sets
@@ -184,11 +192,12 @@ struct PrepareDense {
 
 struct StepSums {
   double gain = 0;        ///< -step' J'r
+  double damped = 0;      ///< damping step' D step
   double step_norm = 0;   ///< step' D step
   double state_norm = 0;  ///< state' D state, over the coordinates that move
 
   ALIDADE_FN StepSums operator+(const StepSums& other) const {
-    return {gain + other.gain, step_norm + other.step_norm, state_norm + other.state_norm};
+    return {gain + other.gain, damped + other.damped, step_norm + other.step_norm, state_norm + other.state_norm};
   }
 };
 
@@ -206,17 +215,40 @@ struct StepKept {
   StepSums* report;
 };
 
-/// Back-substitutes, and writes one eliminated set's trial state.
+/// The damping of an eliminated variable's cautious step (kernels/step_guard.hpp). In bundle
+/// adjustment it keeps a point from crossing its cameras for errors of up to a fifth of the focal
+/// length. With 1e-3, a first damping of 1e-8 still ended 0.003% high on two scenes.
+constexpr double kCautiousDamping = 1e-2;
+
+/// Back-substitutes, and writes one eliminated set's trial state, with cautious steps where they
+/// are to be compared with the full ones. The sums are those of the full steps.
 struct StepEliminated {
   Precision precision;
   EliminatedBlocks blocks;
+  double damping;
+  /// A variable's two steps are compared only if their predicted squares differ by more than this.
+  double least_difference;
   const double* values;
   double* trial;
   StepSums* report;
 };
 
+/// Given the residuals after the cautious steps, puts the full ones in their place.
+struct TryFullSteps {
+  EliminatedBlocks blocks;
+  double* trial;
+};
+
+/// Given the residuals after the full steps, keeps each variable's better step and sets its own
+/// damping.
+struct ChooseSteps {
+  EliminatedBlocks blocks;
+  double* trial;
+  double* report;  ///< The sum of the squared residuals after the steps that were kept.
+};
+
 using AssemblyOperation = std::variant<FactoriseBlocks, Whiten, SumBlocks, InvertBlocks,
-                                       FindBlockRows, PrepareDense, StepKept, StepEliminated>;
+                                       FindBlockRows, PrepareDense, StepKept, StepEliminated, TryFullSteps, ChooseSteps>;
 using PcgOperation = std::variant<Multiply, AdvancePcg>;
 
 }  // namespace alidade::host

@@ -42,7 +42,7 @@ double dense_price(Plan& plan, const Speeds& speeds) {
 
 }  // namespace
 
-LinearSolver::LinearSolver(Graph& graph, Plan& plan, const Linearization& linearization,
+LinearSolver::LinearSolver(Graph& graph, Plan& plan, Linearization& linearization,
                            LinearMethod method, std::int32_t max_iterations)
     : system_(graph, plan, linearization), max_iterations_(max_iterations) {
   if (method == LinearMethod::kDenseSchur && !DenseSchur::can_solve(plan)) {
@@ -65,30 +65,38 @@ LinearSolver::LinearSolver(Graph& graph, Plan& plan, const Linearization& linear
   }
 }
 
-void LinearSolver::step(Damping damping, double tolerance, TrialState& trial) {
+Trial LinearSolver::try_step(double cost, Damping damping, double tolerance, TrialState& state) {
   if (wants_dense_ && !dense_) {
     implicit_.reset();
     dense_.emplace(system_);
   }
-  tolerance_ = tolerance;
+  const Damping kept_damping = system_.kept_damping(damping);
   system_.eliminate(damping);
   if (implicit_) {
-    implicit_->solve(damping, tolerance, max_iterations_);
+    implicit_->solve(kept_damping, tolerance, max_iterations_);
   } else if (dense_ && system_.size() > 0) {
-    dense_->solve(damping);
+    dense_->solve(kept_damping);
   }
-  system_.back_substitute(damping, dense_ ? dense_->failed() : nullptr, trial);
-}
+  system_.back_substitute(damping, cost, dense_ ? dense_->failed() : nullptr, state);
+  system_.evaluate_step(damping.factor, state);
+  system_.device().wait();
 
-LinearResult LinearSolver::result() {
-  LinearResult result{system_.step_sums(), 0, 0};
-  if (!implicit_) return result;
-  const PcgReport report = implicit_->report();
-  result.iterations = report.iterations;
-  result.looseness = report.converged != 0 ? tolerance_ : 1;
-  if (report.broke_down != 0 && report.iterations == 0) result.sums.gain = NAN;
-  wants_dense_ = may_turn_dense_ && report.converged == 0;
-  return result;
+  Trial trial{.cost_before = cost,
+              .cost_after = system_.trial_cost(),
+              .sums = system_.step_sums(),
+              .kept_damped = system_.kept_step_sums().damped,
+              .kept_at_floor = kept_damping.factor > damping.factor,
+              .linear_iterations = 0,
+              .exact = !implicit_,
+              .cut_off = false};
+  if (implicit_) {
+    const PcgReport report = implicit_->report();
+    trial.linear_iterations = report.iterations;
+    trial.cut_off = report.converged == 0;
+    if (trial.cut_off && report.iterations == 0) trial.sums.gain = NAN;
+    wants_dense_ = may_turn_dense_ && trial.cut_off;
+  }
+  return trial;
 }
 
 }  // namespace alidade::host

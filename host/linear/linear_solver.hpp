@@ -10,12 +10,22 @@ namespace alidade::host {
 
 enum class LinearMethod : std::uint8_t { kAuto, kDenseSchur, kImplicitSchur };
 
-struct LinearResult {
-  /// NaN where there was no solution.
-  StepSums sums;
-  std::int32_t iterations;
-  /// The share of the step's gain that may be missing: 0 after a direct solve, 1 if it was cut off.
-  double looseness;
+/// A step that has been computed and evaluated.
+struct Trial {
+  double cost_before, cost_after;
+  StepSums sums;  ///< The gain is NaN where there was no solution.
+  /// The kept unknowns' share of `sums.damped`, and whether that is at its least for the precision.
+  double kept_damped;
+  bool kept_at_floor;
+  std::int32_t linear_iterations;
+  bool exact;    ///< Solved directly.
+  bool cut_off;  ///< The conjugate gradients ended before they met their tolerance.
+
+  /// The fall that the linear model predicts. This form holds for every iterate of the conjugate
+  /// gradients as for the exact solution, and has no cancellation.
+  [[nodiscard]] double predicted() const { return (sums.gain + sums.damped) / 2; }
+  [[nodiscard]] double quality() const { return (cost_before - cost_after) / predicted(); }
+  [[nodiscard]] bool acceptable() const { return cost_after < cost_before && quality() > 1e-3; }
 };
 
 /// Computes damped Gauss-Newton steps.
@@ -25,16 +35,14 @@ struct LinearResult {
 /// turns to the dense solver for good the first time that PCG reaches it.
 class LinearSolver {
  public:
-  LinearSolver(Graph& graph, Plan& plan, const Linearization& linearization, LinearMethod method,
+  LinearSolver(Graph& graph, Plan& plan, Linearization& linearization, LinearMethod method,
                std::int32_t max_iterations);
   LinearSolver(const LinearSolver&) = delete;
   LinearSolver& operator=(const LinearSolver&) = delete;
   ~LinearSolver() = default;
 
-  /// Queues the step from the graph's state into `trial`. Uses up the linearization.
-  void step(Damping damping, double tolerance, TrialState& trial);
-  /// Once the device has been waited for.
-  LinearResult result();
+  /// Steps from the graph's state, whose cost is `cost`, into `state`. Uses up the linearization.
+  Trial try_step(double cost, Damping damping, double tolerance, TrialState& state);
 
   /// Of the last step.
   [[nodiscard]] const char* name() const { return dense_ ? "dense_schur" : "implicit_schur"; }
@@ -44,7 +52,6 @@ class LinearSolver {
   std::int32_t max_iterations_;
   bool may_turn_dense_ = false;
   bool wants_dense_ = false;
-  double tolerance_ = 0;
   std::optional<ImplicitSchur> implicit_;
   std::optional<DenseSchur> dense_;
 };

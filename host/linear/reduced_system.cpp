@@ -1,32 +1,42 @@
 #include "host/linear/reduced_system.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace alidade::host {
+namespace {
 
-ReducedSystem::ReducedSystem(Graph& graph, Plan& plan, const Linearization& linearization)
+/// Of a track's mean cost. Two steps that differ by less are not worth comparing.
+constexpr double kNegligibleShare = 1e-4;
+
+}  // namespace
+
+ReducedSystem::ReducedSystem(Graph& graph, Plan& plan, Linearization& linearization)
     : graph_(&graph),
       plan_(&plan),
       linearization_(&linearization),
       vectors_(device().allocate<double>(std::int64_t{3} * size())),
       direction_(device().allocate<char>(size() * linearization.scalar_size())),
-      reports_(device().allocate_report<StepSums>(std::ssize(graph.variables()))) {
+      reports_(device().allocate_report<StepSums>(std::ssize(graph.variables()))),
+      trial_squares_(device().allocate_report<double>(std::ssize(plan.structure().groups))) {
   for (const Group& group : plan.structure().groups) eliminations_.push_back(prepare(group));
 }
 
 ReducedSystem::Elimination ReducedSystem::prepare(const Group& group) const {
-  Elimination made{&group, {}, {}, {}, {}, {}, {}};
+  Elimination made{&group, {}, {}, {}, {}, {}, {}, {}};
   if (group.eliminated != Group::kNone) {
     const VariableSet& set = graph_->variables()[group.eliminated];
     const std::int64_t bytes = set.coordinates() * linearization_->scalar_size();
-    made.factors =
-        device().allocate<double>(std::int64_t{set.count} * EliminatedBlocks::factor_size(set.size));
+    made.records =
+        device().allocate<double>(std::int64_t{set.count} * EliminatedBlocks::record_size(set.size));
     made.weights = device().allocate<char>(bytes);
     made.sums = device().allocate<char>(bytes);
-    made.blocks = {set.count, set.size, made.factors.data(), made.weights.data(), made.sums.data()};
+    made.own_damping = device().allocate<float>(set.count);
+    device().zero(made.own_damping.data(), set.count * std::int64_t{sizeof(float)});
     std::vector<Tracks> tracks;
     for (const FactorPlan& factors : group.factors) tracks.push_back(factors.tracks(*linearization_));
     made.tracks = device().upload<Tracks>(tracks);
+    made.blocks = {set.count, set.size, made.records.data(), made.weights.data(), made.sums.data(), made.own_damping.data(), made.tracks.data(), static_cast<std::int32_t>(tracks.size())};
   }
   for (const FactorPlan& factors : group.factors) {
     if (factors.kept.empty()) continue;
@@ -53,12 +63,18 @@ std::int32_t ReducedSystem::near_columns() const {
   return size();
 }
 
+Damping ReducedSystem::kept_damping(Damping damping) const {
+  if (linearization_->precision() == Precision::kFloat) {
+    damping.factor = std::max(damping.factor, kLeastFloatDamping);
+  }
+  return damping;
+}
+
 void ReducedSystem::eliminate(Damping damping) {
   const Precision precision = linearization_->precision();
   for (const Elimination& each : eliminations_) {
     if (each.group->eliminated == Group::kNone) continue;
-    device().run(FactoriseBlocks{precision, each.blocks, each.tracks.data(),
-                                 static_cast<std::int32_t>(each.group->factors.size()), damping});
+    device().run(FactoriseBlocks{precision, each.blocks, damping});
     for (const FactorPlan& factors : each.group->factors) {
       device().run(Whiten{precision, each.blocks, factors.tracks(*linearization_)});
     }
@@ -89,14 +105,14 @@ void ReducedSystem::multiply(std::int64_t* product, const PcgState* state) {
   }
 }
 
-void ReducedSystem::back_substitute(Damping damping, const std::int32_t* failed,
+void ReducedSystem::back_substitute(Damping damping, double cost, const std::int32_t* failed,
                                     TrialState& trial) {
   const Precision precision = linearization_->precision();
   report_count_ = 0;
   for (const KeptSet& set : plan_->structure().kept) {
     const std::int32_t first = set.first_column;
     device().run(StepKept{precision, set.count * set.size, solution() + first,
-                          right_hand_side() + first, diagonal() + first, damping, failed,
+                          right_hand_side() + first, diagonal() + first, kept_damping(damping), failed,
                           graph_->variables()[set.id].values.data(), trial.values(set.id),
                           direction_.data() + first * linearization_->scalar_size(),
                           reports_.data() + report_count_++});
@@ -110,9 +126,39 @@ void ReducedSystem::back_substitute(Damping damping, const std::int32_t* failed,
       job.writes_sums = true;
       device().run(job);
     }
-    device().run(StepEliminated{precision, each.blocks, graph_->variables()[set].values.data(),
+    device().run(StepEliminated{precision, each.blocks, damping.factor, kNegligibleShare * cost / each.blocks.count, graph_->variables()[set].values.data(),
                                 trial.values(set), reports_.data() + report_count_++});
   }
+}
+
+void ReducedSystem::evaluate_step(double damping, TrialState& trial) {
+  const auto eliminates = [](const Elimination& each) { return each.blocks.count > 0; };
+  if (damping < kCautiousDamping && std::ranges::any_of(eliminations_, eliminates)) {
+    linearization_->evaluate(trial);
+    for (const Elimination& each : eliminations_) {
+      if (eliminates(each)) device().run(TryFullSteps{each.blocks, trial.values(each.group->eliminated)});
+    }
+  }
+  linearization_->evaluate(trial);
+  double* report = trial_squares_.data();
+  for (const Elimination& each : eliminations_) {
+    if (eliminates(each)) {
+      device().run(ChooseSteps{each.blocks, trial.values(each.group->eliminated), report});
+    } else {
+      const FactorPlan& factors = each.group->factors.front();
+      device().run(SumSquares{linearization_->residuals(factors.id), std::int64_t{factors.count} * factors.rows, report});
+    }
+    ++report;
+  }
+}
+
+double ReducedSystem::trial_cost() const {
+  const double* squares = trial_squares_.data();
+  return std::accumulate(squares, squares + eliminations_.size(), 0.0) / 2;
+}
+
+StepSums ReducedSystem::kept_step_sums() const {
+  return std::accumulate(reports_.data(), reports_.data() + plan_->structure().kept.size(), StepSums{});
 }
 
 StepSums ReducedSystem::step_sums() const {

@@ -1,6 +1,7 @@
 #include "host/solver/levenberg_marquardt.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 
@@ -86,36 +87,32 @@ class Minimiser {
   }
 
   std::optional<Ending> iterate() {
-    const Trial trial = try_step();
+    linearize();
+    const double damping = control_.damping();
+    const Trial trial = model_->solver.try_step(summary_.final_cost, {damping, damping_floor_},
+                                                control_.linear_tolerance(), trial_);
+    linearized_ = false;
     if (trial.acceptable()) {
       trial_.accept();
       summary_.final_cost = trial.cost_after;
       ++summary_.accepted_iterations;
     }
     ++summary_.iterations;
-    summary_.linear_iterations += trial.linear.iterations;
+    summary_.linear_iterations += trial.linear_iterations;
 
     std::optional<Ending> ending = control_.judge(trial);
-    if (control_.wants_double() && may_promote()) {
+    if (control_.needs_double() && may_promote()) {
       graph_->device().log().write(ALIDADE_LOG_INFO, "turning to double Jacobians");
       use(Precision::kDouble);
+      control_.start_afresh();
       ending.reset();
     } else if (!std::isfinite(trial.predicted()) && find_non_finite()) {
       if (summary_.accepted_iterations == 0) refuse_start();
       ending = Ending{ALIDADE_STALLED, "a factor's derivative is not finite at the present state"};
     }
     return after({sizeof(alidade_progress), summary_.iterations, trial.acceptable() ? 1 : 0,
-                  trial.linear.iterations, summary_.final_cost, trial.damping, trial.quality(), 0},
+                  trial.linear_iterations, summary_.final_cost, damping, trial.quality(), 0},
                  ending);
-  }
-
-  Trial try_step() {
-    linearize();
-    linearized_ = false;
-    model_->solver.step({control_.damping(), damping_floor_}, control_.linear_tolerance(), trial_);
-    model_->linearization.evaluate(trial_);
-    const double cost = model_->linearization.cost();
-    return {summary_.final_cost, cost, control_.damping(), model_->solver.result()};
   }
 
   /// Reports an iteration, and adds the reasons to stop that lie outside the solver.
@@ -157,7 +154,6 @@ class Minimiser {
     model_.reset();  // first, so that the pool can free its memory if it has to
     model_ = std::make_unique<Model>(*graph_, *plan_, *options_, precision);
     linearized_ = false;
-    control_.set_precision(precision);
   }
 
   [[nodiscard]] bool in_float() const {

@@ -18,16 +18,17 @@ struct Columns {
   std::int64_t* product;
 
   template <int N>
-  void read(std::int32_t column, int width, T (&entries)[N]) const {
-    for (int k = 0; k < N; ++k) entries[k] = k < width ? direction[column + k] : 0;
+  void read(std::int32_t column, int width, kernels::Row<T, N>& entries) const {
+    entries = kernels::Row<T, N>::load(direction + column, width);
   }
 
   template <int N>
-  void add(std::int32_t column, int width, bool /*active*/, const T (&terms)[N]) const {
+  void add(std::int32_t column, int width, bool /*active*/, const kernels::Row<T, N>& terms) const {
+    // Unsigned, so that terms from a NaN wrap around harmlessly.
+    auto* sums = reinterpret_cast<std::uint64_t*>(product) + column;
+    ALIDADE_UNROLL
     for (int k = 0; k < N; ++k) {
-      // Unsigned, so that terms from a NaN wrap around harmlessly.
-      auto* sum = reinterpret_cast<std::uint64_t*>(product) + column + k;
-      if (k < width) *sum += static_cast<std::int64_t>(terms[k]);
+      if (k < width) sums[k] += static_cast<std::int64_t>(terms[k]);
     }
   }
 };

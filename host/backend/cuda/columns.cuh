@@ -5,6 +5,8 @@
 
 #include <alidade/kernel/cuda.cuh>
 
+#include "host/backend/kernels/row.hpp"
+
 namespace alidade::host {
 
 /// Near columns live in the block's shared memory. The rest are reached in global memory through a
@@ -13,6 +15,7 @@ namespace alidade::host {
 template <class T, int Width>
 class Columns {
   static constexpr int kPitch = Width | 1;
+  using Row = kernels::Row<T, Width>;
 
  public:
   __host__ __device__ static constexpr std::size_t near_bytes(int columns) {
@@ -44,21 +47,19 @@ class Columns {
     }
   }
 
-  __device__ __forceinline__ void read(int column, int width, T (&entries)[Width]) const {
+  __device__ __forceinline__ void read(int column, int width, Row& entries) const {
     if (column < near_) {
-      ALIDADE_UNROLL
-      for (int k = 0; k < Width; ++k) entries[k] = k < width ? near_direction()[column + k] : 0;
+      entries = Row::load(near_direction() + column, width);
       return;
     }
     for_each_transposed(column, [&](int first, int k, T& staged) {
       staged = k < width ? __ldg(direction_ + first + k) : 0;
     });
-    ALIDADE_UNROLL
-    for (int k = 0; k < Width; ++k) entries[k] = stage()[kernel::lane() * kPitch + k];
+    entries = Row::load(stage() + kernel::lane() * kPitch);
   }
 
   __device__ __forceinline__ void add(int column, int width, bool active,
-                                      const T (&terms)[Width]) const {
+                                      const Row& terms) const {
     if (column < near_) {
       if (!active) return;
       ALIDADE_UNROLL

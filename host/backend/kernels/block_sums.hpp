@@ -1,6 +1,6 @@
 // Blocks of the reduced matrix, gathered from lists of factor pairs. A pair (a, b) on one track adds
 //
-//   [a is b] Ja' Jb - (Ja' Qa) (Jb' Qb)'.
+//   Ja' ([a is b] I - Qa Qb') Jb.
 //
 // Each piece of a list is summed in order, and then each segment's pieces are, so there are no
 // atomics and the bits never vary. A piece's sum is a matrix stored by columns, with two more
@@ -12,6 +12,7 @@
 #include <alidade/kernel/scratch.hpp>
 
 #include "host/backend/kernels/ladder.hpp"
+#include "host/backend/kernels/tile.hpp"
 
 namespace alidade::host::kernels {
 
@@ -23,8 +24,9 @@ template <class Stored, class Sum, class Shape, int Width, bool Paired>
 struct SumPiece {
   static constexpr int kRows = Shape::kRows;
   static constexpr int kEliminated = Shape::kEliminated;
+  static constexpr int kLookAhead = 12;
   using Slice = Tile<Sum, kRows, Width>;
-  using Coupling = Tile<Sum, kEliminated, Width>;  // Q'J
+  using Sums = Tile<Sum, Width + 2, Width>;
 
   SumBlocks job;
   Sum* partial;
@@ -55,8 +57,9 @@ struct SumPiece {
     const auto end = static_cast<std::int32_t>(
         cut + job.pieces.length < last ? cut + job.pieces.length : last);
 
-    Tile<Sum, Width + 2, Width> sum{};
+    Sums sum{};
     for (std::int32_t i = begin; i < end; ++i) {
+      if (!Paired && i + kLookAhead < last) fetch_early(job.left_factors[i + kLookAhead]);
       const std::int32_t a = job.left_factors[i];
       add_pair(a, Paired ? job.right_factors[i] : a, down * Width, across * Width, sum);
     }
@@ -71,62 +74,72 @@ struct SumPiece {
     return slice;
   }
 
-  ALIDADE_FN static void couple(const Tracks& tracks, std::int32_t factor, int row, const Slice& j,
-                                Coupling& coupling) {
-    Tile<Sum, kRows, kEliminated> q;
-    load_whitened<Shape, Stored>(tracks, factor, row, q);
-    ALIDADE_UNROLL
-    for (int r = 0; r < kRows; ++r) {
-      ALIDADE_UNROLL
-      for (int p = 0; p < kEliminated; ++p) add_scaled(q.at[r][p], j.at[r], coupling.at[p]);
-    }
-  }
-
-  ALIDADE_FN static void add_scaled(Sum scale, const Sum (&from)[Width], Sum (&to)[Width]) {
-    for (int k = 0; k < Width; ++k) to[k] += scale * from[k];
+  /// The lists leap through the Jacobians, where a CPU's own prefetcher cannot follow.
+  ALIDADE_FN void fetch_early(std::int64_t factor) const {
+    const Tracks& tracks = job.left_tracks;
+    const int rows = Shape::rows(tracks);
+    prefetch(static_cast<const Stored*>(job.left.jacobian), factor, rows * Shape::kept(job.left));
+    prefetch(static_cast<const Stored*>(tracks.jacobian), factor, rows * Shape::eliminated(tracks));
+    prefetch(tracks.residuals, factor, rows);
   }
 
   ALIDADE_FN void add_pair(std::int32_t a, std::int32_t b, int first_row, int first_column,
-                           Tile<Sum, Width + 2, Width>& sum) const {
+                           Sums& sum) const {
     const Tracks& left_tracks = job.left_tracks;
     const Tracks& right_tracks = Paired ? job.right_tracks : job.left_tracks;
-    const KeptSlot& right_slot = Paired ? job.right : job.left;
-    const int left_rows = Shape::rows(left_tracks);
-    const int right_rows = Shape::rows(right_tracks);
-    Coupling left_coupling{};
-    Coupling right_coupling{};
-    for (int row = 0; row < left_rows || row < right_rows; row += kRows) {
+    const bool same = !Paired || (job.same_set && a == b);
+    const bool coupled = Shape::eliminated(left_tracks) > 0;
+    for (int row = 0; row < Shape::rows(left_tracks); row += kRows) {
       const Slice left = load_slice(job.left, left_tracks, a, row, first_row);
-      const Slice right = load_slice(right_slot, right_tracks, b, row, first_column);
-      couple(left_tracks, a, row, left, left_coupling);
-      couple(right_tracks, b, row, right, right_coupling);
-      if (Paired && !(job.same_set && a == b)) continue;
+      Whitened<Sum, Shape> left_q;
+      left_q.template load<Stored>(left_tracks, a, row);
+      if (same) add_vectors(a, row, left, sum);
 
-      Tile<Sum, kRows, 1> residual;
-      if constexpr (Shape::kExact) {
-        residual.load_whole(left_tracks.residuals, a);
-      } else {
-        residual.template load<false>(left_tracks.residuals, a, left_rows, 1, row, 0);
-      }
-      ALIDADE_UNROLL
-      for (int r = 0; r < kRows; ++r) {
+      const int end = coupled ? Shape::rows(right_tracks) : row + 1;
+      for (int other = coupled ? 0 : row; other < end; other += kRows) {
+        const Slice right =
+            load_slice(Paired ? job.right : job.left, right_tracks, b, other, first_column);
+        Whitened<Sum, Shape> right_q;
+        right_q.template load<Stored>(right_tracks, b, other);
+        const Slice weighed = weigh(left, left_q, right_q, same && other == row);
         ALIDADE_UNROLL
-        for (int c = 0; c < Width; ++c) add_scaled(right.at[r][c], left.at[r], sum.at[c]);
-        add_scaled(-residual.at[r][0], left.at[r], sum.at[Width]);
-        for (int k = 0; k < Width; ++k) sum.at[Width + 1][k] += left.at[r][k] * left.at[r][k];
+        for (int c = 0; c < Width; ++c) {
+          ALIDADE_UNROLL
+          for (int r = 0; r < kRows; ++r) sum.at[c] += weighed.at[r] * right.at[r][c];
+        }
       }
     }
+  }
+
+  /// ([identity] I - Qb Qa') Ja
+  ALIDADE_FN static Slice weigh(const Slice& left, const Whitened<Sum, Shape>& left_q,
+                                const Whitened<Sum, Shape>& right_q, bool identity) {
+    Slice weighed;
     ALIDADE_UNROLL
-    for (int c = 0; c < Width; ++c) {
-      ALIDADE_UNROLL
-      for (int p = 0; p < kEliminated; ++p) {
-        add_scaled(-right_coupling.at[p][c], left_coupling.at[p], sum.at[c]);
-      }
+    for (int r = 0; r < kRows; ++r) {
+      weighed.at[r] = left.combine([&](int s) {
+        Sum weight = identity && r == s ? 1 : 0;
+        ALIDADE_UNROLL
+        for (int p = 0; p < kEliminated; ++p) weight -= right_q.at[r][p] * left_q.at[s][p];
+        return weight;
+      });
+    }
+    return weighed;
+  }
+
+  ALIDADE_FN void add_vectors(std::int64_t factor, int row, const Slice& left, Sums& sum) const {
+    const int rows = Shape::rows(job.left_tracks);
+    const double* residuals = Shape::kExact ? aligned_block<kRows>(job.left_tracks.residuals, factor)
+                                            : job.left_tracks.residuals + factor * rows + row;
+    ALIDADE_UNROLL
+    for (int r = 0; r < kRows; ++r) {
+      sum.at[Width] += left.at[r] * static_cast<Sum>(row + r < rows ? -residuals[r] : 0);
+      sum.at[Width + 1] += left.at[r] * left.at[r];
     }
   }
 
   ALIDADE_FN void store(std::int64_t piece, int first_row, int first_column,
-                        const Tile<Sum, Width + 2, Width>& sum) const {
+                        const Sums& sum) const {
     const int rows = Shape::kept(job.left);
     const int columns = Shape::kept(job.right);
     Sum* to = partial + piece * (rows * (columns + 2)) + first_row;

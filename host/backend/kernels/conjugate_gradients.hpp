@@ -34,7 +34,7 @@ struct PcgStep {
     } else {
       const double curvature =
           team.sum(job.size, [&](std::int64_t i) { return take_product(i, state.scale); }).first;
-      if (!(curvature > 0)) return finish(team, state, false, true);
+      if (!(curvature > 0)) return finish(team, state, false);
       length = state.residual_product / curvature;
       const double gain = length * state.residual_product;
       state.gain += gain;
@@ -42,12 +42,12 @@ struct PcgStep {
       team.for_each(job.size, [&](std::int64_t i) { job.solution[i] += length * direction(i); });
       const bool converged = state.iteration * gain < job.tolerance * state.gain;
       if (converged || state.iteration >= job.max_iterations) {
-        return finish(team, state, converged, false);
+        return finish(team, state, converged);
       }
     }
 
     const TwoSums sums = team.sum(job.size, [&](std::int64_t i) { return precondition(i, length); });
-    if (!(sums.first > 0)) return finish(team, state, sums.first == 0, sums.first != 0);
+    if (!(sums.first > 0)) return finish(team, state, sums.first == 0);
     const double carry = job.start ? 0 : sums.first / state.residual_product;
     team.for_each(job.size, [&](std::int64_t i) {
       job.residual[i] -= length * job.image[i];
@@ -98,11 +98,11 @@ struct PcgStep {
   }
 
   template <class Team>
-  ALIDADE_FN void finish(const Team& team, PcgState state, bool converged, bool broke_down) const {
+  ALIDADE_FN void finish(const Team& team, PcgState state, bool converged) const {
     if (!team.leads()) return;
     state.done = 1;
     *job.state = state;
-    *job.report = {1, state.iteration, converged ? 1 : 0, broke_down ? 1 : 0};
+    *job.report = {1, state.iteration, converged ? 1 : 0};
   }
 };
 

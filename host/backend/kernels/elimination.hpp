@@ -6,10 +6,13 @@
 
 #include "host/backend/kernels/ladder.hpp"
 #include "host/backend/kernels/small_cholesky.hpp"
+#include "host/backend/kernels/tile.hpp"
 
 namespace alidade::host::kernels {
 
-/// One variable's entry in EliminatedBlocks::factors.
+constexpr double kLeastEliminatedPivot = 1e-15;
+
+/// One variable's entry in EliminatedBlocks::records.
 template <int Size>
 struct BlockFactor {
   double lower[Size * Size];
@@ -26,7 +29,7 @@ struct BlockFactor {
   template <class Visit>
   ALIDADE_FN void for_each_entry(const EliminatedBlocks& blocks, std::int64_t variable,
                                  const Visit& visit) {
-    double* stored = blocks.factors + variable * EliminatedBlocks::factor_size(Size);
+    double* stored = blocks.records + variable * EliminatedBlocks::record_size(Size);
     ALIDADE_UNROLL
     for (int row = 0; row < Size; ++row) {
       ALIDADE_UNROLL
@@ -37,22 +40,28 @@ struct BlockFactor {
   }
 };
 
+template <class Stored, int Size>
+ALIDADE_FN void load_row(const Tracks& tracks, std::int64_t row, double (&to)[Size]) {
+  const Stored* from = aligned_block<Size>(static_cast<const Stored*>(tracks.jacobian), row);
+  ALIDADE_UNROLL
+  for (int k = 0; k < Size; ++k) to[k] = from[k];
+}
+
 /// A thread owns one variable, and walks its track in each factor set.
 template <class Stored, int Size>
 struct FactoriseBlock {
-  static constexpr double kLeastPivotShare = 1e-15;
   FactoriseBlocks job;
 
   ALIDADE_FN void operator()(std::int64_t variable) const {
     BlockFactor<Size> block{};
-    for (int set = 0; set < job.track_set_count; ++set) add_track(job.tracks[set], variable, block);
+    for (int set = 0; set < job.blocks.track_set_count; ++set) add_track(job.blocks.tracks[set], variable, block);
     ALIDADE_UNROLL
     for (int k = 0; k < Size; ++k) {
       const double weight = job.damping.weight(block.lower[k + k * Size]);
       static_cast<Stored*>(job.blocks.weights)[variable * Size + k] = static_cast<Stored>(weight);
-      block.lower[k + k * Size] += job.damping.factor * weight;
+      block.lower[k + k * Size] += job.blocks.damping(variable, job.damping.factor) * weight;
     }
-    factorise(Size, block.lower, kLeastPivotShare);
+    factorise(Size, block.lower, kLeastEliminatedPivot);
     solve_lower(Size, block.lower, block.moved);
     block.store(job.blocks, variable);
   }
@@ -61,14 +70,14 @@ struct FactoriseBlock {
                                    BlockFactor<Size>& block) {
     const std::int64_t end = std::int64_t{tracks.starts[variable + 1]} * tracks.rows;
     for (auto row = std::int64_t{tracks.starts[variable]} * tracks.rows; row < end; ++row) {
-      Tile<double, 1, Size> j;
-      j.load_whole(static_cast<const Stored*>(tracks.jacobian), row);
+      double j[Size];
+      load_row<Stored>(tracks, row, j);
       const double residual = tracks.residuals[row];
       ALIDADE_UNROLL
       for (int a = 0; a < Size; ++a) {
-        block.moved[a] += j.at[0][a] * residual;
+        block.moved[a] += j[a] * residual;
         ALIDADE_UNROLL
-        for (int b = 0; b <= a; ++b) block.lower[a + b * Size] += j.at[0][a] * j.at[0][b];
+        for (int b = 0; b <= a; ++b) block.lower[a + b * Size] += j[a] * j[b];
       }
     }
   }
@@ -93,14 +102,14 @@ struct WhitenFactor {
     block.load(job.blocks, job.tracks.index[factor]);
     auto* jacobian = static_cast<Stored*>(job.tracks.jacobian);
     for (auto row = factor * job.tracks.rows; row < (factor + 1) * job.tracks.rows; ++row) {
-      Tile<double, 1, Size> q;
-      q.load_whole(jacobian, row);
-      solve_lower(Size, block.lower, q.at[0]);
+      double q[Size];
+      load_row<Stored>(job.tracks, row, q);
+      solve_lower(Size, block.lower, q);
       double residual = job.tracks.residuals[row];
       ALIDADE_UNROLL
       for (int k = 0; k < Size; ++k) {
-        jacobian[row * Size + k] = static_cast<Stored>(q.at[0][k]);
-        residual -= q.at[0][k] * block.moved[k];
+        jacobian[row * Size + k] = static_cast<Stored>(q[k]);
+        residual -= q[k] * block.moved[k];
       }
       job.tracks.residuals[row] = residual;
     }

@@ -11,7 +11,7 @@
 #include <limits>
 #include <type_traits>
 
-#include <alidade/portable.hpp>
+#include "host/backend/kernels/row.hpp"
 
 namespace alidade::host::kernels {
 
@@ -22,7 +22,7 @@ class FixedPoint {
   static constexpr Bits kTagMask = 7;
 
   template <class To, class From>
-  ALIDADE_FN static To reinterpret(From from) {
+  ALIDADE_FN static To reinterpret(const From& from) {
     To to;
     memcpy(&to, &from, sizeof to);
     return to;
@@ -45,11 +45,12 @@ class FixedPoint {
     return reinterpret<T>((reinterpret<Bits>(static_cast<T>(entry)) & ~kTagMask) | tag);
   }
 
-  /// The column's own factor, 256^t.
-  ALIDADE_FN static T gain(T tagged_entry) {
+  /// The column's own factor, 256^t, of an entry or of each in a vector.
+  template <class Entries>
+  ALIDADE_FN static Entries gain(const Entries& entries) {
     constexpr int kExponentShift = std::numeric_limits<T>::digits - 1;
-    const Bits tag = reinterpret<Bits>(tagged_entry) & kTagMask;
-    return reinterpret<T>(reinterpret<Bits>(T{1}) + (tag * kStep << kExponentShift));
+    const auto tag = reinterpret<Lanes<Bits, sizeof(Entries) / sizeof(T)>>(entries) & kTagMask;
+    return reinterpret<Entries>(reinterpret<Bits>(T{1}) + (tag * kStep << kExponentShift));
   }
 };
 

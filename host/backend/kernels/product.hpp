@@ -10,6 +10,7 @@
 
 #include "host/backend/kernels/fixed_point.hpp"
 #include "host/backend/kernels/ladder.hpp"
+#include "host/backend/kernels/tile.hpp"
 
 namespace alidade::host::kernels {
 
@@ -25,13 +26,13 @@ struct TrackProduct {
   /// Some kept columns of some rows of a factor, with the direction's entries for them.
   struct Span {
     Tile<T, kRows, kWidth> j;
-    T x[kWidth];
+    Row<T, kWidth> x;
     std::int32_t column;
     int width;
   };
   struct Held {
     Span span;
-    Tile<T, kRows, kSums> q;
+    Whitened<T, Shape> q;
   };
   struct Nothing {};
   struct Factor {
@@ -81,7 +82,7 @@ struct TrackProduct {
     int row = 0;
     do {
       Held now;
-      load_whitened<Shape, T>(job.tracks, i, row, now.q);
+      now.q.template load<T>(job.tracks, i, row);
       apply(i, row, columns, now.span, factor.u);
       if (active && job.gathers) {
         ALIDADE_UNROLL
@@ -105,7 +106,7 @@ struct TrackProduct {
       if constexpr (Holds) {
         now = factor.held;
       } else {
-        load_whitened<Shape, T>(job.tracks, i, row, now.q);
+        now.q.template load<T>(job.tracks, i, row);
         if (Shape::rows(job.tracks) > kRows) apply(i, row, columns, now.span, factor.u);
       }
       ALIDADE_UNROLL
@@ -158,23 +159,15 @@ struct TrackProduct {
     for (int r = 0; r < kRows; ++r) u[r] = 0;
     for_each_span(i, row, columns, span, [&] {
       ALIDADE_UNROLL
-      for (int r = 0; r < kRows; ++r) {
-        ALIDADE_UNROLL
-        for (int k = 0; k < kWidth; ++k) u[r] += span.j.at[r][k] * span.x[k];
-      }
+      for (int r = 0; r < kRows; ++r) u[r] += (span.j.at[r] * span.x).sum();
     });
   }
 
   template <class Columns>
   ALIDADE_FN static void emit(const Span& span, const T (&u)[kRows], bool active,
                               const Columns& columns) {
-    T terms[kWidth];
-    for (int k = 0; k < kWidth; ++k) {
-      T term = span.j.at[0][k] * u[0];
-      ALIDADE_UNROLL
-      for (int r = 1; r < kRows; ++r) term += span.j.at[r][k] * u[r];
-      terms[k] = term * FixedPoint<T>::gain(span.x[k]);
-    }
+    const auto gains = span.x.map([](const auto& entries) { return FixedPoint<T>::gain(entries); });
+    const auto terms = span.j.combine([&](int r) { return u[r]; }) * gains;
     columns.add(span.column, Shape::kExact ? kWidth : span.width, active, terms);
   }
 };

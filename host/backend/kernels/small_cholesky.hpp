@@ -24,6 +24,21 @@ ALIDADE_FN void factorise(int size, double* block, double least_share) {
   }
 }
 
+/// block = L L'
+ALIDADE_FN void multiply_out(int size, const double* lower, double* block) {
+  ALIDADE_UNROLL
+  for (int column = 0; column < size; ++column) {
+    const double pivot = 1 / lower[column + column * size];
+    ALIDADE_UNROLL
+    for (int row = column; row < size; ++row) {
+      double sum = pivot * (row == column ? pivot : lower[row + column * size]);
+      ALIDADE_UNROLL
+      for (int k = 0; k < column; ++k) sum += lower[row + k * size] * lower[column + k * size];
+      block[row + column * size] = sum;
+    }
+  }
+}
+
 /// vector = L^-1 vector
 ALIDADE_FN void solve_lower(int size, const double* lower, double* vector) {
   ALIDADE_UNROLL

@@ -3,15 +3,16 @@
 
 #include <cstdint>
 
-#include "host/backend/kernels/elimination.hpp"
+#include "host/backend/kernels/step_guard.hpp"
 
 namespace alidade::host::kernels {
 
 /// Moves one coordinate. One that does not move keeps its bits, whatever they are.
-ALIDADE_FN StepSums move_coordinate(double value, double step, double weight, double gain,
+ALIDADE_FN StepSums move_coordinate(double value, double step, double weight, double damping, double gain,
                                     double& trial) {
   trial = step == 0 ? value : value + step;
-  return {gain, weight * step * step, step == 0 ? 0 : weight * value * value};
+  const double norm = weight * step * step;
+  return {gain, damping * norm, norm, step == 0 ? 0 : weight * value * value};
 }
 
 template <class Stored>
@@ -22,7 +23,7 @@ struct StepKeptCoordinate {
     const bool failed = job.failed != nullptr && *job.failed != 0;
     const double step = failed ? 0 : job.solution[i];
     static_cast<Stored*>(job.direction)[i] = static_cast<Stored>(step);
-    return move_coordinate(job.values[i], step, job.damping.weight(job.diagonal[i]),
+    return move_coordinate(job.values[i], step, job.damping.weight(job.diagonal[i]), job.damping.factor,
                            failed ? NAN : step * job.right_hand_side[i], job.trial[i]);
   }
 };
@@ -34,7 +35,7 @@ void run(const Executor& executor, const StepKept& job) {
   });
 }
 
-/// step = -L^-T (Q'r + Q' J_kept x).
+/// step = -L^-T (Q'r + Q' J_kept x)
 template <class Stored, int Size>
 struct StepEliminatedVariable {
   StepEliminated job;
@@ -43,19 +44,28 @@ struct StepEliminatedVariable {
     BlockFactor<Size> block;
     block.load(job.blocks, variable);
     const std::int64_t first = variable * Size;
+    const double damping = job.blocks.damping(variable, job.damping);
+    double values[Size];
+    double weights[Size];
     double step[Size];
     ALIDADE_UNROLL
     for (int k = 0; k < Size; ++k) {
+      values[k] = job.values[first + k];
+      weights[k] = static_cast<const Stored*>(job.blocks.weights)[first + k];
       step[k] = -block.moved[k] - static_cast<const Stored*>(job.blocks.sums)[first + k];
     }
     solve_upper(Size, block.lower, step);
+
     StepSums sums;
+    double trial[Size];
     ALIDADE_UNROLL
     for (int k = 0; k < Size; ++k) {
-      sums = sums + move_coordinate(job.values[first + k], step[k],
-                                    static_cast<const Stored*>(job.blocks.weights)[first + k],
-                                    block.moved[k] * block.moved[k], job.trial[first + k]);
+      sums = sums + move_coordinate(values[k], step[k], weights[k], damping,
+                                    block.moved[k] * block.moved[k], trial[k]);
     }
+    guard_step(block, weights, step, damping, job.least_difference, GuardRecord(job.blocks, variable), trial);
+    ALIDADE_UNROLL
+    for (int k = 0; k < Size; ++k) job.trial[first + k] = trial[k];
     return sums;
   }
 };
