@@ -29,7 +29,7 @@ if(ALIDADE_CUDA)
   set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;86-real;89-real;90-real;100-real;120"
       CACHE STRING "CUDA architectures")
   enable_language(CUDA)
-  find_package(CUDAToolkit REQUIRED)
+  find_package(CUDAToolkit 13 REQUIRED)
 else()
   message(STATUS "Building for the CPU only")
 endif()

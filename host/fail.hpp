@@ -3,9 +3,8 @@
 
 #include <utility>
 
-#include <fmt/format.h>
-
 #include <alidade/exception.hpp>
+#include <fmt/format.h>
 
 namespace alidade::host {
 

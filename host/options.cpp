@@ -37,7 +37,8 @@ std::string as_text(const alidade_option_info& option, const OptionValue& value)
   if (text == nullptr) refuse("option {} is {}; it must be a text", option.name, shown(value));
   const std::vector<std::string_view> choices = split(option.choices, '|');
   if (!choices.empty() && std::ranges::find(choices, *text) == choices.end()) {
-    refuse("option {} is '{}'; it must be one of: {}", option.name, *text, fmt::join(choices, ", "));
+    refuse("option {} is '{}'; it must be one of: {}", option.name, *text,
+           fmt::join(choices, ", "));
   }
   return *text;
 }

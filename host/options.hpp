@@ -24,7 +24,8 @@ constexpr alidade_option_info number_option(alidade_option_type type, const char
 
 constexpr alidade_option_info text_option(const char* name, const char* default_value,
                                           const char* choices, const char* help) {
-  return {sizeof(alidade_option_info), ALIDADE_OPTION_TEXT, name, help, default_value, choices, 0, 0};
+  return {
+      sizeof(alidade_option_info), ALIDADE_OPTION_TEXT, name, help, default_value, choices, 0, 0};
 }
 
 constexpr double kUnlimited = std::numeric_limits<double>::infinity();

@@ -1,5 +1,47 @@
+find_package(Catch2 2.13 REQUIRED)
+find_package(dlpack REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
 
 add_subdirectory(scenes)
+add_subdirectory(plugins)
 add_subdirectory(bench)
+
+add_executable(alidade_tests
+  host/api/context_test.cpp
+  host/api/dlpack_test.cpp
+  host/api/graph_test.cpp
+  host/cli/command_test.cpp
+  host/formats/bal_test.cpp
+  host/linear/schur_test.cpp
+  host/loader/registry_test.cpp
+  host/solver/bundle_adjustment_test.cpp
+  host/solver/levenberg_marquardt_test.cpp
+  plugins/bal_test.cpp
+  sdk/dual_test.cpp
+  sdk/example_plugin_test.cpp
+  support/affine_graph.cpp
+  support/harness.cpp)
+target_link_libraries(alidade_tests PRIVATE
+  scenes Catch2::Catch2WithMain dlpack::dlpack Eigen3::Eigen nlohmann_json::nlohmann_json)
+# The tests spend their time in the library, and compile in half the time like this.
+target_compile_options(alidade_tests PRIVATE -O1)
+add_dependencies(alidade_tests acme alidade_cli example_solve test_plugins)
+if(ALIDADE_CUDA)
+  target_sources(alidade_tests PRIVATE host/backend/cuda_test.cpp)
+  target_link_libraries(alidade_tests PRIVATE CUDA::cudart_static)
+endif()
+
+include(Catch)
+catch_discover_tests(alidade_tests PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:")
+
+# Each public header has to compile alone, as C99.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/abi
+     ${PROJECT_SOURCE_DIR}/abi/*.h)
+add_library(headers_alone OBJECT)
+target_link_libraries(headers_alone PRIVATE alidade::abi)
+foreach(header ${headers})
+  file(CONFIGURE OUTPUT headers/${header}.c CONTENT "#include <${header}>\ntypedef int not_empty;\n")
+  target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.c)
+endforeach()

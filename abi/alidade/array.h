@@ -49,7 +49,7 @@ static inline alidade_array alidade_matrix(const void* data, alidade_element_typ
                                            int64_t rows, int64_t columns) {
   const int64_t size = alidade_element_size(type);
   const alidade_array array = {
-      sizeof(alidade_array), type, (void*)data, ALIDADE_CPU, 0, 2, {rows, columns, 0, 0},
+      sizeof(alidade_array),       type, (void*)data, ALIDADE_CPU, 0, 2, {rows, columns, 0, 0},
       {columns * size, size, 0, 0}};
   return array;
 }

@@ -2,10 +2,10 @@
 
 #include "host/api/guard.hpp"
 #include "host/api/handles.hpp"
+#include "host/arguments.hpp"
 #include "host/backend/cpu/cpu_backend.hpp"
 #include "host/loader/cuda_module.hpp"
 #include "host/loader/locations.hpp"
-#include "host/arguments.hpp"
 #include "host/text.hpp"
 
 namespace alidade::host {
@@ -71,8 +71,9 @@ std::unique_ptr<Backend> open_backend(const CheckedOptions& options) {
 Context::Context(const CheckedOptions& options)
     : device(open_backend(options), thread_count(options)),
       registry(plugin_search_path(options.text("plugin_path")), device.log()),
-      device_name(device.facts().kind == ALIDADE_CPU ? "cpu"
-                                                     : fmt::format("cuda:{}", device.facts().index)) {}
+      device_name(device.facts().kind == ALIDADE_CPU
+                      ? "cpu"
+                      : fmt::format("cuda:{}", device.facts().index)) {}
 
 OptionTable Context::option_table() { return kOptions; }
 

@@ -2,10 +2,10 @@
 #include <string>
 
 #include <alidade/error.h>
+#include <alidade/exception.hpp>
 #include <alidade/version.h>
 
 #include "host/api/guard.hpp"
-#include <alidade/exception.hpp>
 
 struct alidade_error {
   alidade_status status;

@@ -50,8 +50,8 @@ alidade_status alidade_graph_add_factors(alidade_graph* graph, const alidade_fac
                                          alidade_factor_set* set, alidade_error** error) {
   return on_device(graph, error, [&] {
     graph->require_idle();
-    const FactorType& type =
-        graph->context->registry.factor_type(required_text(sized(batch, "batch").type, "batch.type"));
+    const FactorType& type = graph->context->registry.factor_type(
+        required_text(sized(batch, "batch").type, "batch.type"));
     added(*graph, graph->graph.add_factors(type, *batch), set);
   });
 }

@@ -1,8 +1,8 @@
 #include <alidade/client.hpp>
 
 #include "host/api/guard.hpp"
-#include "host/formats/bal.hpp"
 #include "host/arguments.hpp"
+#include "host/formats/bal.hpp"
 
 using namespace alidade::host;
 

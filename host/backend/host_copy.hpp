@@ -49,7 +49,8 @@ inline void pack(const StridedMatrix& from, std::int64_t begin, std::int64_t end
   });
 }
 
-inline void unpack(const char* from, std::int64_t begin, std::int64_t end, const StridedMatrix& to) {
+inline void unpack(const char* from, std::int64_t begin, std::int64_t end,
+                   const StridedMatrix& to) {
   for_each_run(to, begin, end, [from](char* place, std::int64_t offset, std::int64_t bytes) {
     std::memcpy(place, from + offset, bytes);
   });

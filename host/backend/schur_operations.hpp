@@ -37,7 +37,8 @@ struct Damping {
 /// One factor set's residuals and its Jacobian by the eliminated variables.
 struct Tracks {
   std::int32_t factor_count, rows;
-  std::int32_t size;  ///< Of the eliminated variable; 0, with null pointers below, if there is none.
+  std::int32_t
+      size;  ///< Of the eliminated variable; 0, with null pointers below, if there is none.
   double* residuals;
   const std::int32_t* index;
   const std::int32_t* starts;
@@ -197,7 +198,8 @@ struct StepSums {
   double state_norm = 0;  ///< state' D state, over the coordinates that move
 
   ALIDADE_FN StepSums operator+(const StepSums& other) const {
-    return {gain + other.gain, damped + other.damped, step_norm + other.step_norm, state_norm + other.state_norm};
+    return {gain + other.gain, damped + other.damped, step_norm + other.step_norm,
+            state_norm + other.state_norm};
   }
 };
 
@@ -247,8 +249,9 @@ struct ChooseSteps {
   double* report;  ///< The sum of the squared residuals after the steps that were kept.
 };
 
-using AssemblyOperation = std::variant<FactoriseBlocks, Whiten, SumBlocks, InvertBlocks,
-                                       FindBlockRows, PrepareDense, StepKept, StepEliminated, TryFullSteps, ChooseSteps>;
+using AssemblyOperation =
+    std::variant<FactoriseBlocks, Whiten, SumBlocks, InvertBlocks, FindBlockRows, PrepareDense,
+                 StepKept, StepEliminated, TryFullSteps, ChooseSteps>;
 using PcgOperation = std::variant<Multiply, AdvancePcg>;
 
 }  // namespace alidade::host

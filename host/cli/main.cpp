@@ -53,7 +53,8 @@ int run(int argc, char** argv) {
       ->type_name("OUT")
       ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
   add_shared_flags(solving, shared);
-  solving.add_option("--repeat", flags.repeat, "Set up and solve this often, and report the median")
+  solving
+      .add_option("--repeat", flags.repeat, "Set up and solve this often, and report the median")
       ->check(CLI::Range(1, 1000000));
   for (const auto& option : Options::describe("solve")) add_option(solving, option, flags.options);
   solving.callback([&] { solve(shared, flags); });

@@ -12,9 +12,9 @@ using Json = nlohmann::ordered_json;
 
 Json describe(const alidade_component_info& component) {
   const alidade_factor_shape& shape = *component.factor_shape;
-  Json type{{"name", component.name},         {"kind", "factor"},
-            {"devices", Json::array()},       {"residual_size", shape.residual_size},
-            {"variables", Json::array()},     {"constants", Json::array()}};
+  Json type{{"name", component.name},     {"kind", "factor"},
+            {"devices", Json::array()},   {"residual_size", shape.residual_size},
+            {"variables", Json::array()}, {"constants", Json::array()}};
   if ((component.devices >> ALIDADE_CPU & 1U) != 0) type["devices"].push_back("cpu");
   if ((component.devices >> ALIDADE_CUDA & 1U) != 0) type["devices"].push_back("cuda");
   for (const alidade_slot& slot : std::span(shape.slots, shape.slot_count)) {
@@ -31,8 +31,9 @@ Json describe(const alidade_component_info& component) {
 std::string blocks(const Json& list) {
   std::vector<std::string> each;
   for (const Json& block : list) {
-    each.push_back(fmt::format("{}{}{}[{}]", block.value("name", ""), block.contains("name") ? " " : "",
-                               block.value("type", ""), block.value("size", 0)));
+    each.push_back(fmt::format("{}{}{}[{}]", block.value("name", ""),
+                               block.contains("name") ? " " : "", block.value("type", ""),
+                               block.value("size", 0)));
   }
   return each.empty() ? "none" : fmt::format("{}", fmt::join(each, ", "));
 }
@@ -43,11 +44,10 @@ void print_text(const Json& plugins) {
     fmt::print("{} {}  {}\n", plugin.value("name", ""), plugin.value("version", ""),
                plugin.value("file", ""));
     for (const Json& type : plugin["components"]) {
-      fmt::print("  factor {} on {}\n    residuals  {}\n    variables  {}\n    constants  {}\n",
-                 type.value("name", ""),
-                 fmt::join(type["devices"].get<std::vector<std::string>>(), ", "),
-                 type.value("residual_size", 0), blocks(type["variables"]),
-                 blocks(type["constants"]));
+      fmt::print(
+          "  factor {} on {}\n    residuals  {}\n    variables  {}\n    constants  {}\n",
+          type.value("name", ""), fmt::join(type["devices"].get<std::vector<std::string>>(), ", "),
+          type.value("residual_size", 0), blocks(type["variables"]), blocks(type["constants"]));
     }
   }
 }

@@ -1,10 +1,9 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
 #include <system_error>
+#include <unistd.h>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -21,7 +20,7 @@ volatile std::sig_atomic_t interrupted = 0;
 
 /// The first Ctrl-C ends the solve after its present step, and a second ends the process.
 void catch_interrupt() {
-  struct sigaction action {};
+  struct sigaction action{};
   if (sigaction(SIGINT, nullptr, &action) != 0 || action.sa_handler == SIG_IGN) return;
   action.sa_handler = [](int /*signal*/) { interrupted = 1; };
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
@@ -32,8 +31,10 @@ void catch_interrupt() {
 void check_writable(const std::filesystem::path& output) {
   namespace fs = std::filesystem;
   const fs::path place = fs::exists(output) ? output : fs::absolute(output).parent_path() / ".";
-  const int code = fs::is_directory(output) ? EISDIR : (access(place.c_str(), W_OK) != 0 ? errno : 0);
-  if (code != 0) throw std::system_error(code, std::generic_category(), "cannot write " + output.string());
+  const int code =
+      fs::is_directory(output) ? EISDIR : (access(place.c_str(), W_OK) != 0 ? errno : 0);
+  if (code != 0)
+    throw std::system_error(code, std::generic_category(), "cannot write " + output.string());
 }
 
 void show_progress(const alidade_progress& now) {

@@ -1,8 +1,7 @@
 #include "host/formats/output_file.hpp"
 
-#include <unistd.h>
-
 #include <random>
+#include <unistd.h>
 #include <utility>
 
 namespace alidade::host {
@@ -29,7 +28,8 @@ void OutputFile::open_beside_target() {
   for (int links = 0; links < kMostLinks && fs::is_symlink(target_, ignored); ++links) {
     target_ = target_.parent_path() / fs::read_symlink(target_, ignored);
   }
-  fs::path name = target_.parent_path() / fmt::format(".alidade-{:08x}.tmp", std::random_device()());
+  fs::path name =
+      target_.parent_path() / fmt::format(".alidade-{:08x}.tmp", std::random_device()());
   file_.reset(std::fopen(name.c_str(), "wbxe"));
   if (file_) temporary_ = std::move(name);
 }

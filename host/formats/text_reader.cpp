@@ -88,7 +88,8 @@ std::int32_t TextReader::read_index(std::string_view what, std::int64_t limit) {
   }
   if (value != std::floor(value)) fail_on_word(what, "which is not a whole number");
   if (value < 0 || value >= static_cast<double>(limit)) {
-    fail_on_word(what, fmt::format("which is out of range: it must be 0 or more and below {}", limit));
+    fail_on_word(what,
+                 fmt::format("which is out of range: it must be 0 or more and below {}", limit));
   }
   next_ = stop;
   return static_cast<std::int32_t>(value);

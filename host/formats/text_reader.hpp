@@ -10,8 +10,8 @@
 namespace alidade::host {
 
 /// Reads the numbers of a text file or a pipe, a buffer at a time. Any white space parts them, '#'
-/// begins a comment, and a byte-order mark is passed over. A fault is ALIDADE_BAD_FILE with the file
-/// and the line; `what` names the value for it.
+/// begins a comment, and a byte-order mark is passed over. A fault is ALIDADE_BAD_FILE with the
+/// file and the line; `what` names the value for it.
 class TextReader {
  public:
   explicit TextReader(std::filesystem::path path);

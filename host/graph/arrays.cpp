@@ -15,11 +15,13 @@ bool is_real(alidade_element_type type) {
 
 void check_place(Device& device, const alidade_array& array, std::string_view name) {
   const DeviceFacts& facts = device.facts();
-  if (array.device != ALIDADE_CPU && (array.device != facts.kind || array.device_index != facts.index)) {
+  if (array.device != ALIDADE_CPU &&
+      (array.device != facts.kind || array.device_index != facts.index)) {
     refuse("{} is on device {} of kind {}; it must be on the host or on the context's device", name,
            array.device_index, array.device);
   }
-  if (!device.backend().holds(array.device, &required(static_cast<char*>(array.data), fmt::format("{}.data", name)))) {
+  if (!device.backend().holds(
+          array.device, &required(static_cast<char*>(array.data), fmt::format("{}.data", name)))) {
     refuse("{}.data does not point to {} memory; set the array's device to where it is", name,
            array.device == ALIDADE_CPU ? "host" : "this device's");
   }
@@ -32,7 +34,8 @@ bool in_reach(const Device& device, const Argument& argument) {
 
 std::string index_at(Device& device, const StridedMatrix& column, std::int64_t row) {
   const auto read = [&]<class T>(T value) {
-    device.download(column.at(row, 0), StridedMatrix::packed(&value, column.type, sizeof value, 1, 1));
+    device.download(column.at(row, 0),
+                    StridedMatrix::packed(&value, column.type, sizeof value, 1, 1));
     return std::to_string(value);
   };
   switch (column.type) {
@@ -58,8 +61,13 @@ Argument::Argument(Device& device, const alidade_array* array, std::string argum
     refuse("{} has rank {}; it must be a matrix or one column", name, given.rank);
   }
   const bool wide = given.rank == 2;
-  matrix = {given.data,       given.type, size, given.shape[0], wide ? given.shape[1] : 1,
-            given.strides[0], wide ? given.strides[1] : size};
+  matrix = {given.data,
+            given.type,
+            size,
+            given.shape[0],
+            wide ? given.shape[1] : 1,
+            given.strides[0],
+            wide ? given.strides[1] : size};
   on_host = given.device == ALIDADE_CPU;
   if (matrix.rows < 0 || matrix.rows > ALIDADE_MAX_COUNT || matrix.columns < 0) {
     refuse("{} has the shape {} x {}; a set holds from 0 to {} rows", name, matrix.rows,
@@ -100,6 +108,7 @@ void copy_in(Device& device, const Argument& from, const StridedMatrix& to) {
 }
 
 void copy_out(Device& device, const StridedMatrix& from, const Argument& to) {
+  if (from.rows == 0) return;
   if ((to.matrix.rows > 1 && to.matrix.row_stride == 0) ||
       (to.matrix.columns > 1 && to.matrix.column_stride == 0)) {
     refuse("{} has a stride of 0, so it cannot be written to", to.name);

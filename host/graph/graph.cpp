@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/graph/arrays.hpp"
 #include "host/arguments.hpp"
+#include "host/graph/arrays.hpp"
 #include "host/text.hpp"
 
 namespace alidade::host {
@@ -95,7 +95,8 @@ Buffer<char> Graph::copy_constants(const FactorType& type, const alidade_factor_
   const std::int64_t record_size = type.shape.record_size;
   auto records = device_->allocate<char>(count * record_size);
   std::int64_t filled = 0;
-  for (const alidade_field& field : type.fields) filled += field.count * alidade_element_size(field.type);
+  for (const alidade_field& field : type.fields)
+    filled += field.count * alidade_element_size(field.type);
   if (filled != record_size) device_->zero(records.data(), count * record_size);
 
   for (std::size_t i = 0; i < arrays.size(); ++i) {
@@ -104,8 +105,9 @@ Buffer<char> Graph::copy_constants(const FactorType& type, const alidade_factor_
     given.require_shape(count, field.count);
     given.require_convertible(field.type);
     const std::int64_t size = alidade_element_size(field.type);
-    copy_in(*device_, given,
-            {records.data() + field.offset, field.type, size, count, field.count, record_size, size});
+    copy_in(
+        *device_, given,
+        {records.data() + field.offset, field.type, size, count, field.count, record_size, size});
   }
   return records;
 }
@@ -133,7 +135,8 @@ Buffer<std::int32_t> Graph::sort_factors(alidade_factor_set set, int slot) {
   }
 
   auto order = device_->allocate<std::int32_t>(old.count);
-  device_->run(kernel::Grouping{key.index.data(), old.count, key_count, order.data(), starts.data()});
+  device_->run(
+      kernel::Grouping{key.index.data(), old.count, key_count, order.data(), starts.data()});
   const auto moved = [&](const auto& array, std::int32_t each) {
     return device_->permuted(array, each, order.data(), old.count);
   };

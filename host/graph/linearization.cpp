@@ -53,11 +53,12 @@ std::optional<std::string> Linearization::find_non_finite() {
     const FactorSet& factors = graph_->factors()[set];
     for (int slot = -1; slot < factors.type->shape.slot_count; ++slot) {
       const StridedMatrix values =
-          slot < 0 ? StridedMatrix::packed(residuals(set), ALIDADE_FLOAT64, sizeof(double),
-                                           factors.count, factors.rows())
-                   : StridedMatrix::packed(
-                         jacobian(set, slot), element_type(precision_), scalar_size(), factors.count,
-                         std::int64_t{factors.rows()} * factors.type->slots[slot].size);
+          slot < 0
+              ? StridedMatrix::packed(residuals(set), ALIDADE_FLOAT64, sizeof(double),
+                                      factors.count, factors.rows())
+              : StridedMatrix::packed(
+                    jacobian(set, slot), element_type(precision_), scalar_size(), factors.count,
+                    std::int64_t{factors.rows()} * factors.type->slots[slot].size);
       device.run(FindNonFinite{values, factors.origin.data(), report.data()});
       device.wait();
       if (report.data()->index == Lowest::kNone) continue;
@@ -94,7 +95,8 @@ void Linearization::call_plugin(alidade_factor_set set, TrialState* trial) {
   const FactorType& type = *factors.type;
   try {
     graph_->device().lend([&](const alidade_host& host) {
-      const alidade_status status = (trial != nullptr ? type.evaluate : type.linearize)(&host, &call);
+      const alidade_status status =
+          (trial != nullptr ? type.evaluate : type.linearize)(&host, &call);
       if (status != ALIDADE_OK) fail(ALIDADE_PLUGIN_ERROR, "it returned status {}", status);
     });
   } catch (const Error& cause) {

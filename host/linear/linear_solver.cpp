@@ -20,14 +20,15 @@ double dense_price(Plan& plan, const Speeds& speeds) {
     return INFINITY;
   }
   const double size = structure.reduced_size;
-  double dense = size * speeds.cholesky_column_seconds +
-                 size * size * size / 3 * speeds.cholesky_flop_seconds;
+  double dense =
+      size * speeds.cholesky_column_seconds + size * size * size / 3 * speeds.cholesky_flop_seconds;
   for (const SlotPair& pair : plan.slot_pairs()) {
     const KeptSet& rows = pair.left_slot->set;
     const KeptSet& columns = pair.right_slot->set;
     const double share = rows.id == columns.id ? 0.5 : 1;
     dense += speeds.pcg_iteration_seconds + share * static_cast<double>(pair.factor_pairs) *
-                                                rows.size * columns.size * speeds.pair_entry_seconds;
+                                                rows.size * columns.size *
+                                                speeds.pair_entry_seconds;
   }
   double iteration = 0;
   for (const Group& group : structure.groups) {

@@ -27,16 +27,20 @@ ReducedSystem::Elimination ReducedSystem::prepare(const Group& group) const {
   if (group.eliminated != Group::kNone) {
     const VariableSet& set = graph_->variables()[group.eliminated];
     const std::int64_t bytes = set.coordinates() * linearization_->scalar_size();
-    made.records =
-        device().allocate<double>(std::int64_t{set.count} * EliminatedBlocks::record_size(set.size));
+    made.records = device().allocate<double>(std::int64_t{set.count} *
+                                             EliminatedBlocks::record_size(set.size));
     made.weights = device().allocate<char>(bytes);
     made.sums = device().allocate<char>(bytes);
     made.own_damping = device().allocate<float>(set.count);
     device().zero(made.own_damping.data(), set.count * std::int64_t{sizeof(float)});
     std::vector<Tracks> tracks;
-    for (const FactorPlan& factors : group.factors) tracks.push_back(factors.tracks(*linearization_));
+    for (const FactorPlan& factors : group.factors)
+      tracks.push_back(factors.tracks(*linearization_));
     made.tracks = device().upload<Tracks>(tracks);
-    made.blocks = {set.count, set.size, made.records.data(), made.weights.data(), made.sums.data(), made.own_damping.data(), made.tracks.data(), static_cast<std::int32_t>(tracks.size())};
+    made.blocks = {set.count,           set.size,
+                   made.records.data(), made.weights.data(),
+                   made.sums.data(),    made.own_damping.data(),
+                   made.tracks.data(),  static_cast<std::int32_t>(tracks.size())};
   }
   for (const FactorPlan& factors : group.factors) {
     if (factors.kept.empty()) continue;
@@ -112,8 +116,8 @@ void ReducedSystem::back_substitute(Damping damping, double cost, const std::int
   for (const KeptSet& set : plan_->structure().kept) {
     const std::int32_t first = set.first_column;
     device().run(StepKept{precision, set.count * set.size, solution() + first,
-                          right_hand_side() + first, diagonal() + first, kept_damping(damping), failed,
-                          graph_->variables()[set.id].values.data(), trial.values(set.id),
+                          right_hand_side() + first, diagonal() + first, kept_damping(damping),
+                          failed, graph_->variables()[set.id].values.data(), trial.values(set.id),
                           direction_.data() + first * linearization_->scalar_size(),
                           reports_.data() + report_count_++});
   }
@@ -126,8 +130,10 @@ void ReducedSystem::back_substitute(Damping damping, double cost, const std::int
       job.writes_sums = true;
       device().run(job);
     }
-    device().run(StepEliminated{precision, each.blocks, damping.factor, kNegligibleShare * cost / each.blocks.count, graph_->variables()[set].values.data(),
-                                trial.values(set), reports_.data() + report_count_++});
+    device().run(StepEliminated{precision, each.blocks, damping.factor,
+                                kNegligibleShare * cost / each.blocks.count,
+                                graph_->variables()[set].values.data(), trial.values(set),
+                                reports_.data() + report_count_++});
   }
 }
 
@@ -136,7 +142,8 @@ void ReducedSystem::evaluate_step(double damping, TrialState& trial) {
   if (damping < kCautiousDamping && std::ranges::any_of(eliminations_, eliminates)) {
     linearization_->evaluate(trial);
     for (const Elimination& each : eliminations_) {
-      if (eliminates(each)) device().run(TryFullSteps{each.blocks, trial.values(each.group->eliminated)});
+      if (eliminates(each))
+        device().run(TryFullSteps{each.blocks, trial.values(each.group->eliminated)});
     }
   }
   linearization_->evaluate(trial);
@@ -146,7 +153,8 @@ void ReducedSystem::evaluate_step(double damping, TrialState& trial) {
       device().run(ChooseSteps{each.blocks, trial.values(each.group->eliminated), report});
     } else {
       const FactorPlan& factors = each.group->factors.front();
-      device().run(SumSquares{linearization_->residuals(factors.id), std::int64_t{factors.count} * factors.rows, report});
+      device().run(SumSquares{linearization_->residuals(factors.id),
+                              std::int64_t{factors.count} * factors.rows, report});
     }
     ++report;
   }
@@ -158,7 +166,8 @@ double ReducedSystem::trial_cost() const {
 }
 
 StepSums ReducedSystem::kept_step_sums() const {
-  return std::accumulate(reports_.data(), reports_.data() + plan_->structure().kept.size(), StepSums{});
+  return std::accumulate(reports_.data(), reports_.data() + plan_->structure().kept.size(),
+                         StepSums{});
 }
 
 StepSums ReducedSystem::step_sums() const {

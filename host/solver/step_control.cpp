@@ -40,7 +40,8 @@ void StepControl::start_afresh() {
 std::optional<Ending> StepControl::judge(const Trial& trial) {
   std::optional<Ending> ending = test_convergence(trial);
   steps_at_floor_ = trial.kept_at_floor && is_held_back(trial) ? steps_at_floor_ + 1 : 0;
-  needs_double_ = !std::isfinite(trial.predicted()) || steps_at_floor_ >= (ending ? 1 : kPatienceAtFloor);
+  needs_double_ =
+      !std::isfinite(trial.predicted()) || steps_at_floor_ >= (ending ? 1 : kPatienceAtFloor);
   update_damping(trial);
   if (!ending && damping_ > kStallDamping) {
     needs_double_ = true;
@@ -49,8 +50,8 @@ std::optional<Ending> StepControl::judge(const Trial& trial) {
   return ending;
 }
 
-/// Whether the step went as predicted, and mostly along directions with less curvature than damping.
-/// The last condition leaves out a free gauge, along which a step is only noise.
+/// Whether the step went as predicted, and mostly along directions with less curvature than
+/// damping. The last condition leaves out a free gauge, along which a step is only noise.
 bool StepControl::is_held_back(const Trial& trial) const {
   return !trial.cut_off && trial.acceptable() && trial.quality() > 0.75 &&
          trial.kept_damped > trial.predicted() / 2 &&
@@ -95,7 +96,8 @@ void StepControl::update_damping(const Trial& trial) {
   // A damping far below the curvature along the step would have to grow many times to change it.
   const double curvature = (trial.sums.gain - trial.sums.damped) / trial.sums.step_norm;
   if (std::isnan(trial.sums.gain)) least_damping_ = std::min(10 * damping_, 1e-9);
-  damping_ = std::max(growth_ * damping_, std::isfinite(curvature) ? std::min(curvature / 4, 1e3 * damping_) : 0.0);
+  damping_ = std::max(growth_ * damping_,
+                      std::isfinite(curvature) ? std::min(curvature / 4, 1e3 * damping_) : 0.0);
   damping_ = std::max(damping_, least_damping_);
   growth_ *= 2;
 }

@@ -1,5 +1,6 @@
 /// The camera of Bundle Adjustment in the Large: an angle-axis rotation, a translation, a focal
-/// length f and radial terms k1 and k2. It looks along -z, and pixels count from the image's centre:
+/// length f and radial terms k1 and k2. It looks along -z, and pixels count from the image's
+/// centre:
 ///
 ///   q = R point + t,   p = -(q.x, q.y) / q.z,   residual = f (1 + k1 |p|^2 + k2 |p|^4) p - pixel
 #pragma once
@@ -47,7 +48,8 @@ struct alignas(16) Reprojection {
       T* out = by_camera + 9 * row;
       T* by_q = out + 3;
       ALIDADE_UNROLL
-      for (int k = 0; k < 2; ++k) by_q[k] = scale * (bend * p[row] * p[k] + (k == row ? distortion : 0));
+      for (int k = 0; k < 2; ++k)
+        by_q[k] = scale * (bend * p[row] * p[k] + (k == row ? distortion : 0));
       by_q[2] = by_q[0] * p[0] + by_q[1] * p[1];
       out[6] = distortion * p[row];
       out[7] = focal * radius2 * p[row];

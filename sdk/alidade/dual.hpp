@@ -121,7 +121,9 @@ class Dual {
   ALIDADE_FN friend Dual log1p(const Dual& a) {
     return chain(log1p(a.value_), 1 / (1 + a.value_), a);
   }
-  ALIDADE_FN friend Dual log2(const Dual& a) { return chain(log2(a.value_), M_LOG2E / a.value_, a); }
+  ALIDADE_FN friend Dual log2(const Dual& a) {
+    return chain(log2(a.value_), M_LOG2E / a.value_, a);
+  }
   ALIDADE_FN friend Dual log10(const Dual& a) {
     return chain(log10(a.value_), M_LOG10E / a.value_, a);
   }

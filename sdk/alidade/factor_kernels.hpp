@@ -11,6 +11,16 @@
 
 namespace alidade::factor_kernels {
 
+template <class Functor, class... Arguments>
+concept Linearizes =
+    requires(const Functor& functor, Arguments... arguments) { functor.linearize(arguments...); };
+
+/// Repeats a type for each slot.
+template <class T, int Slot>
+struct ForSlot {
+  using Type = T;
+};
+
 template <class Functor, class Slots = std::make_integer_sequence<int, Functor::Shape::kSlotCount>>
 class Batch;
 
@@ -20,15 +30,12 @@ class Batch<Functor, std::integer_sequence<int, Slot...>> {
   using Shape = typename Functor::Shape;
   static constexpr int kRows = Shape::kResiduals;
 
-  template <class T, int>
-  static constexpr T* kPointer = nullptr;
-
  public:
   /// Whether the functor has its own `linearize` that writes Jacobians of type T.
   template <class T>
-  static constexpr bool kAnalytic = requires(const Functor functor, double* residual) {
-    functor.linearize(kPointer<const double, Slot>..., residual, kPointer<T, Slot>...);
-  };
+  static constexpr bool kAnalytic =
+      Linearizes<Functor, typename ForSlot<const double*, Slot>::Type..., double*,
+                 typename ForSlot<T*, Slot>::Type...>;
 
   explicit Batch(const alidade_factor_call& call)
       : constants_(static_cast<const Functor*>(call.constants)),
@@ -42,7 +49,8 @@ class Batch<Functor, std::integer_sequence<int, Slot...>> {
     double inputs[Shape::kInputs];
     (load<Slot>(factor, inputs), ...);
     double residual[kRows] = {};
-    const bool valid = functor(factor)(&std::as_const(inputs)[Shape::template kFirst<Slot>]..., residual);
+    const bool valid =
+        functor(factor)(&std::as_const(inputs)[Shape::template kFirst<Slot>]..., residual);
     store_residual(valid, residual, output);
   }
 

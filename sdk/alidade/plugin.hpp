@@ -62,15 +62,15 @@ inline constexpr std::array<const alidade_component*, sizeof...(Functors)> kComp
 /// The table for ALIDADE_PLUGIN, or for alidade_context_register_plugin().
 template <class... Functors>
 constexpr alidade_plugin make_plugin(const char* name, const char* version) {
-  return {sizeof(alidade_plugin),         ALIDADE_ABI_VERSION, name, version,
+  return {sizeof(alidade_plugin),          ALIDADE_ABI_VERSION, name, version,
           kComponents<Functors...>.data(), sizeof...(Functors)};
 }
 
 }  // namespace alidade
 
 /// Defines the plugin's entry point, given its name, its version and its functors.
-#define ALIDADE_PLUGIN(name, version, ...)                                                  \
-  const alidade_plugin* alidade_plugin_entry(uint32_t /*host_abi_version*/) {               \
+#define ALIDADE_PLUGIN(name, version, ...)                                                        \
+  const alidade_plugin* alidade_plugin_entry(uint32_t /*host_abi_version*/) {                     \
     static constexpr alidade_plugin kPlugin = ::alidade::make_plugin<__VA_ARGS__>(name, version); \
-    return &kPlugin;                                                                        \
+    return &kPlugin;                                                                              \
   }

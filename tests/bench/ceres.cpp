@@ -58,18 +58,19 @@ double ceres_seconds(scenes::Scene scene, ceres::LinearSolverType solver, int th
   Watch watch(reference, deadline);
   ceres::Problem problem;
   for (std::int64_t i = 0; i < scene.observation_count(); ++i) {
-    problem.AddResidualBlock(new ceres::AutoDiffCostFunction<CeresReprojection, 2, 9, 3>(
-                                 new CeresReprojection{scene.pixels[2 * i], scene.pixels[2 * i + 1]}),
-                             nullptr, &scene.cameras[std::size_t{9} * scene.camera_of(i)],
-                             &scene.points[std::size_t{3} * scene.point_of(i)]);
+    problem.AddResidualBlock(
+        new ceres::AutoDiffCostFunction<CeresReprojection, 2, 9, 3>(
+            new CeresReprojection{scene.pixels[2 * i], scene.pixels[2 * i + 1]}),
+        nullptr, &scene.cameras[std::size_t{9} * scene.camera_of(i)],
+        &scene.points[std::size_t{3} * scene.point_of(i)]);
   }
   std::vector<double*> blocks;
   problem.GetParameterBlocks(&blocks);
   ceres::Solver::Options options;
   options.linear_solver_ordering = std::make_shared<ceres::ParameterBlockOrdering>();
   for (double* block : blocks) {
-    options.linear_solver_ordering->AddElementToGroup(block,
-                                                      problem.ParameterBlockSize(block) == 3 ? 0 : 1);
+    options.linear_solver_ordering->AddElementToGroup(
+        block, problem.ParameterBlockSize(block) == 3 ? 0 : 1);
   }
   options.linear_solver_type = solver;
   options.dense_linear_algebra_library_type = ceres::LAPACK;
@@ -91,7 +92,8 @@ void compare(Context& context, const Case& problem, const scenes::Scene& scene) 
     // One factorisation of a larger matrix takes longer than the other solvers' whole runs.
     if (solver == ceres::DENSE_SCHUR && scene.cameras.size() > 10000) continue;
     for (int run = 0; run < (small ? 3 : 1); ++run) {
-      const double seconds = ceres_seconds(scene, solver, context.info().threads, ours.reference, best);
+      const double seconds =
+          ceres_seconds(scene, solver, context.info().threads, ours.reference, best);
       if (seconds < best) best_solver = ceres::LinearSolverTypeToString(solver);
       best = std::min(best, seconds);
     }

@@ -46,8 +46,8 @@ std::optional<Scene> load(const Case& problem) {
 }
 
 double Timing::seconds_to(double reference) const {
-  const auto reached =
-      std::ranges::find_if(trace, [&](const Point& point) { return point.cost <= 1.001 * reference; });
+  const auto reached = std::ranges::find_if(
+      trace, [&](const Point& point) { return point.cost <= 1.001 * reference; });
   return reached != trace.end() ? reached->seconds : INFINITY;
 }
 
@@ -80,7 +80,8 @@ Measurement measure(Context& context, const Scene& scene, double reference, cons
   const double cost = solved.cost();
   if (reference == 0) reference = cost;
   if (repeats > 0) runs.erase(runs.begin());
-  std::ranges::sort(runs, {}, [&](const Measurement& run) { return run.timing.seconds_to(reference); });
+  std::ranges::sort(runs, {},
+                    [&](const Measurement& run) { return run.timing.seconds_to(reference); });
   Measurement median = runs[runs.size() / 2];
   median.rescored_cost = cost;
   median.reference = reference;

@@ -14,12 +14,14 @@ namespace {
 
 void print_row(const Case& problem, const Measurement& run) {
   const double milliseconds = 1e3 * run.timing.seconds_to(run.reference);
-  fmt::print("{:<14} {:>9.2f} {:>7} {:>6} {:>8.2f} {:>9.1f} {:>5} {:>6} {:>12.9g} {:>+8.4f} {:>7.0f}  {}, {}{}\n",
-             problem.name, milliseconds, problem.peer, problem.goal, 1e3 * run.setup_seconds,
-             1e3 * run.timing.seconds, run.summary.iterations, run.summary.linear_iterations,
-             run.rescored_cost, 100 * (run.rescored_cost / run.reference - 1),
-             static_cast<double>(run.peak_bytes) / 1e6, run.summary.linear_solver,
-             run.summary.jacobian_precision, run.same_bits ? "" : ", BITS DIFFER");
+  fmt::print(
+      "{:<14} {:>9.2f} {:>7} {:>6} {:>8.2f} {:>9.1f} {:>5} {:>6} {:>12.9g} {:>+8.4f} {:>7.0f}  {}, "
+      "{}{}\n",
+      problem.name, milliseconds, problem.peer, problem.goal, 1e3 * run.setup_seconds,
+      1e3 * run.timing.seconds, run.summary.iterations, run.summary.linear_iterations,
+      run.rescored_cost, 100 * (run.rescored_cost / run.reference - 1),
+      static_cast<double>(run.peak_bytes) / 1e6, run.summary.linear_solver,
+      run.summary.jacobian_precision, run.same_bits ? "" : ", BITS DIFFER");
 }
 
 void run(std::span<char*> arguments) {

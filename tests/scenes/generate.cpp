@@ -77,7 +77,8 @@ class Generator {
         longest_track_(plaza_ ? recipe.cameras / 4 : std::min(60, recipe.cameras / 4)),
         radius_(plaza_ ? 40 : std::max(40.0, 0.4 * recipe.cameras / kTurn)),
         random_(recipe.seed) {
-    if (!plaza_ && recipe.kind != "street") throw std::invalid_argument("a scene is a plaza or a street");
+    if (!plaza_ && recipe.kind != "street")
+      throw std::invalid_argument("a scene is a plaza or a street");
     if (recipe.points < 1 || recipe.observations < std::int64_t{2} * recipe.points ||
         recipe.observations > std::int64_t{longest_track_} * recipe.points) {
       throw std::invalid_argument("the observations must be from 2 to " +
@@ -132,7 +133,8 @@ class Generator {
     std::partial_sum(cumulative.begin(), cumulative.end(), cumulative.begin());
     std::vector<int> lengths(recipe_.points, 2);
     for (std::int64_t left = recipe_.observations - std::int64_t{2} * recipe_.points; left > 0;) {
-      const auto drawn = std::ranges::lower_bound(cumulative, random_.uniform() * cumulative.back());
+      const auto drawn =
+          std::ranges::lower_bound(cumulative, random_.uniform() * cumulative.back());
       int& length = lengths[drawn - cumulative.begin()];
       if (length >= longest_track_) continue;
       ++length;

@@ -12,7 +12,9 @@ struct AssemblyExecutor : kernel::Cpu {
   using Cpu::Cpu;
 
   template <class Shape>
-  static constexpr int tile_width() { return Shape::kExact ? Shape::kKept : 8; }
+  static constexpr int tile_width() {
+    return Shape::kExact ? Shape::kKept : 8;
+  }
   static constexpr int kColumnSpan = ALIDADE_MAX_VARIABLE_SIZE;
 };
 

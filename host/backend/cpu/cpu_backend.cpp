@@ -1,9 +1,8 @@
 #include "host/backend/cpu/cpu_backend.hpp"
 
-#include <sys/mman.h>
-
 #include <cstdlib>
 #include <cstring>
+#include <sys/mman.h>
 
 #include <alidade/kernel/cpu.hpp>
 
@@ -53,11 +52,11 @@ bool CpuBackend::holds(alidade_device_kind claimed, const void* /*pointer*/) con
 }
 
 void CpuBackend::upload(const alidade_host& host, const StridedMatrix& from, void* to) {
-  kernel::Cpu(host).for_each_range(
-      from.rows * from.columns, kCopyGrainBytes / from.element_size,
-      [&](std::int64_t begin, std::int64_t end) {
-        pack(from, begin, end, static_cast<char*>(to) + begin * from.element_size);
-      });
+  kernel::Cpu(host).for_each_range(from.rows * from.columns, kCopyGrainBytes / from.element_size,
+                                   [&](std::int64_t begin, std::int64_t end) {
+                                     pack(from, begin, end,
+                                          static_cast<char*>(to) + begin * from.element_size);
+                                   });
 }
 
 void CpuBackend::download(const alidade_host& host, const void* from, const StridedMatrix& to) {
@@ -69,10 +68,10 @@ void CpuBackend::download(const alidade_host& host, const void* from, const Stri
 }
 
 void CpuBackend::zero(const alidade_host& host, void* memory, std::size_t bytes) {
-  kernel::Cpu(host).for_each_range(static_cast<std::int64_t>(bytes), kCopyGrainBytes,
-                                   [&](std::int64_t begin, std::int64_t end) {
-                                     std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
-                                   });
+  kernel::Cpu(host).for_each_range(
+      static_cast<std::int64_t>(bytes), kCopyGrainBytes, [&](std::int64_t begin, std::int64_t end) {
+        std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
+      });
 }
 
 void CpuBackend::run(const alidade_host& host, const DataOperation& operation) {

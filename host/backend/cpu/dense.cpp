@@ -29,16 +29,16 @@ void solve_tile(Matrix& matrix, Eigen::Index row, Eigen::Index pivot) {
 
 void update_tile(Matrix& matrix, Eigen::Index row, Eigen::Index column) {
   for (Eigen::Index k = 0; k < column; k += kTile) {
-    tile(matrix, row, column).noalias() -= tile(matrix, row, k) * tile(matrix, column, k).transpose();
+    tile(matrix, row, column).noalias() -=
+        tile(matrix, row, k) * tile(matrix, column, k).transpose();
   }
 }
 
 template <class Visit>
 void for_each_tile(const alidade_host& host, Eigen::Index first, Eigen::Index size,
                    const Visit& visit) {
-  kernel::Cpu(host).for_each_range(size - first, kTile, [&](std::int64_t begin, std::int64_t) {
-    visit(first + begin);
-  });
+  kernel::Cpu(host).for_each_range(size - first, kTile,
+                                   [&](std::int64_t begin, std::int64_t) { visit(first + begin); });
 }
 
 bool factorise(const alidade_host& host, Matrix& matrix) {

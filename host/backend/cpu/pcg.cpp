@@ -74,7 +74,8 @@ class PcgExecutor : public kernel::Cpu {
     const Multiply& job = body.job;
     const std::int64_t count = job.tracks.factor_count;
     const std::int64_t columns = body.scatters() ? job.columns : 0;
-    const std::int64_t parts = std::clamp<std::int64_t>(count / (kGrain + columns / 4), 1, threads_);
+    const std::int64_t parts =
+        std::clamp<std::int64_t>(count / (kGrain + columns / 4), 1, threads_);
     const std::int64_t pitch = columns + 32;  // keeps parts off each other's cache lines
     auto* products = kernel::scratch<std::int64_t>(host(), (parts - 1) * pitch);
 

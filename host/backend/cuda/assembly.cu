@@ -11,7 +11,9 @@ struct AssemblyExecutor : kernel::Cuda {
   using Cuda::Cuda;
 
   template <class Shape>
-  static constexpr int tile_width() { return Shape::kExact ? 3 : 4; }
+  static constexpr int tile_width() {
+    return Shape::kExact ? 3 : 4;
+  }
   static constexpr int kColumnSpan = 1;
 };
 

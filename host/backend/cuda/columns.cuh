@@ -58,8 +58,7 @@ class Columns {
     entries = Row::load(stage() + kernel::lane() * kPitch);
   }
 
-  __device__ __forceinline__ void add(int column, int width, bool active,
-                                      const Row& terms) const {
+  __device__ __forceinline__ void add(int column, int width, bool active, const Row& terms) const {
     if (column < near_) {
       if (!active) return;
       ALIDADE_UNROLL

@@ -163,7 +163,8 @@ void CudaBackend::keep_pace() {
 
 }  // namespace alidade::host
 
-extern "C" __attribute__((visibility("default"))) const alidade::host::CudaModule* alidade_cuda_module() {
+extern "C" __attribute__((visibility("default"))) const alidade::host::CudaModule*
+alidade_cuda_module() {
   using alidade::host::Backend;
   using alidade::host::CudaBackend;
   static constexpr alidade::host::CudaModule kModule{

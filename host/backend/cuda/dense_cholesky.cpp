@@ -60,15 +60,15 @@ void DenseCholesky::solve(const alidade_host& host, double* matrix, std::int32_t
   int work_size = 0;
   check(ALIDADE_IMPORT(solver, cusolverDnDpotrf_bufferSize)(
       solver_handle.get(), CUBLAS_FILL_MODE_LOWER, size, matrix, size, &work_size));
-  check(ALIDADE_IMPORT(solver, cusolverDnDpotrf)(solver_handle.get(), CUBLAS_FILL_MODE_LOWER, size,
-                                                 matrix, size,
-                                                 kernel::scratch<double>(host, work_size),
-                                                 work_size, failed));
+  check(ALIDADE_IMPORT(solver, cusolverDnDpotrf)(
+      solver_handle.get(), CUBLAS_FILL_MODE_LOWER, size, matrix, size,
+      kernel::scratch<double>(host, work_size), work_size, failed));
 
   check(ALIDADE_IMPORT(blas, cublasSetStream_v2)(blas_handle.get(), stream));
   for (const cublasOperation_t operation : {CUBLAS_OP_N, CUBLAS_OP_T}) {
     check(ALIDADE_IMPORT(blas, cublasDtrsv_v2)(blas_handle.get(), CUBLAS_FILL_MODE_LOWER, operation,
-                                               CUBLAS_DIAG_NON_UNIT, size, matrix, size, vector, 1));
+                                               CUBLAS_DIAG_NON_UNIT, size, matrix, size, vector,
+                                               1));
   }
 }
 

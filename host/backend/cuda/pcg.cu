@@ -63,7 +63,8 @@ class PcgExecutor : public kernel::Cuda {
                             ? kSpreadTeamThreads
                             : kTeamThreads;
     const int blocks = blocks_over(count, threads, multiprocessors_);
-    auto* partials = kernel::scratch<kernels::TwoSums>(host(), std::int64_t{kMostTeamSums} * blocks);
+    auto* partials =
+        kernel::scratch<kernels::TwoSums>(host(), std::int64_t{kMostTeamSums} * blocks);
     std::array<void*, 2> arguments{&body, static_cast<void*>(&partials)};
     check(cudaLaunchCooperativeKernel(team_kernel<Body>, blocks, threads, arguments.data(), 0,
                                       stream()));

@@ -26,7 +26,8 @@ void pack_for_device(const StridedMatrix& from, std::int64_t begin, std::int64_t
 #ifdef __SSE2__
   if (from.is_packed()) {
     const std::int64_t vectors = (end - begin) * from.element_size / 16;
-    const auto* source = reinterpret_cast<const __m128i*>(from.at(0, 0) + begin * from.element_size);
+    const auto* source =
+        reinterpret_cast<const __m128i*>(from.at(0, 0) + begin * from.element_size);
     for (std::int64_t i = 0; i < vectors; ++i) {
       _mm_stream_si128(reinterpret_cast<__m128i*>(to) + i, _mm_loadu_si128(source + i));
     }

@@ -1,4 +1,5 @@
-// Blocks of the reduced matrix, gathered from lists of factor pairs. A pair (a, b) on one track adds
+// Blocks of the reduced matrix, gathered from lists of factor pairs. A pair (a, b) on one track
+// adds
 //
 //   Ja' ([a is b] I - Qa Qb') Jb.
 //
@@ -54,8 +55,8 @@ struct SumPiece {
     const std::int64_t first = job.pieces.starts[segment];
     const std::int64_t last = job.pieces.starts[segment + 1];
     const auto begin = static_cast<std::int32_t>(cut > first ? cut : first);
-    const auto end = static_cast<std::int32_t>(
-        cut + job.pieces.length < last ? cut + job.pieces.length : last);
+    const auto end =
+        static_cast<std::int32_t>(cut + job.pieces.length < last ? cut + job.pieces.length : last);
 
     Sums sum{};
     for (std::int32_t i = begin; i < end; ++i) {
@@ -129,8 +130,9 @@ struct SumPiece {
 
   ALIDADE_FN void add_vectors(std::int64_t factor, int row, const Slice& left, Sums& sum) const {
     const int rows = Shape::rows(job.left_tracks);
-    const double* residuals = Shape::kExact ? aligned_block<kRows>(job.left_tracks.residuals, factor)
-                                            : job.left_tracks.residuals + factor * rows + row;
+    const double* residuals = Shape::kExact
+                                  ? aligned_block<kRows>(job.left_tracks.residuals, factor)
+                                  : job.left_tracks.residuals + factor * rows + row;
     ALIDADE_UNROLL
     for (int r = 0; r < kRows; ++r) {
       sum.at[Width] += left.at[r] * static_cast<Sum>(row + r < rows ? -residuals[r] : 0);
@@ -183,7 +185,8 @@ struct SumSegment {
       to = job.matrix + a * job.left_step + b * job.right_step + column * job.leading_dimension;
       if (!paired && row < column) row = column;
     } else if (job.same_slot && (!paired || a == b)) {
-      to = (column == columns ? job.right_hand_side : job.diagonal) + job.left.first_column + a * rows;
+      to = (column == columns ? job.right_hand_side : job.diagonal) + job.left.first_column +
+           a * rows;
     } else {
       return;
     }

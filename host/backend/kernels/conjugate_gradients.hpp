@@ -46,7 +46,8 @@ struct PcgStep {
       }
     }
 
-    const TwoSums sums = team.sum(job.size, [&](std::int64_t i) { return precondition(i, length); });
+    const TwoSums sums =
+        team.sum(job.size, [&](std::int64_t i) { return precondition(i, length); });
     if (!(sums.first > 0)) return finish(team, state, sums.first == 0);
     const double carry = job.start ? 0 : sums.first / state.residual_product;
     team.for_each(job.size, [&](std::int64_t i) {
@@ -77,9 +78,9 @@ struct PcgStep {
   /// Completes the direction's image under the damped matrix, and leaves the product clear.
   [[nodiscard]] ALIDADE_FN TwoSums take_product(std::int64_t i, double scale) const {
     const T entry = direction(i);
-    const double image =
-        static_cast<double>(job.product[i]) / (double{static_cast<T>(scale)} * FixedPoint<T>::gain(entry)) +
-        job.damping.factor * job.damping.weight(job.diagonal[i]) * entry;
+    const double image = static_cast<double>(job.product[i]) /
+                             (double{static_cast<T>(scale)} * FixedPoint<T>::gain(entry)) +
+                         job.damping.factor * job.damping.weight(job.diagonal[i]) * entry;
     job.product[i] = 0;
     job.image[i] = image;
     return {image * entry, 0};

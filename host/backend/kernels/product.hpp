@@ -44,7 +44,9 @@ struct TrackProduct {
 
   [[nodiscard]] ALIDADE_FN bool skipped() const { return scatters() && job.state->done != 0; }
   [[nodiscard]] ALIDADE_FN bool scatters() const { return job.product != nullptr; }
-  [[nodiscard]] ALIDADE_FN T scale() const { return scatters() ? static_cast<T>(job.state->scale) : 0; }
+  [[nodiscard]] ALIDADE_FN T scale() const {
+    return scatters() ? static_cast<T>(job.state->scale) : 0;
+  }
 
   /// The first factor from `factor` on that begins a track.
   [[nodiscard]] ALIDADE_FN std::int32_t track_from(std::int64_t factor) const {
@@ -118,7 +120,8 @@ struct TrackProduct {
       if constexpr (Holds) {
         emit(now.span, factor.u, active, columns);
       } else {
-        for_each_span(i, row, columns, now.span, [&] { emit(now.span, factor.u, active, columns); });
+        for_each_span(i, row, columns, now.span,
+                      [&] { emit(now.span, factor.u, active, columns); });
       }
     } while ((row += kRows) < Shape::rows(job.tracks));
   }

@@ -1,5 +1,5 @@
-// A few numbers in registers. A CPU holds them in vectors, which its compiler does not find by itself
-// at lengths such as 9; a CUDA thread holds them one by one.
+// A few numbers in registers. A CPU holds them in vectors, which its compiler does not find by
+// itself at lengths such as 9; a CUDA thread holds them one by one.
 #pragma once
 
 #include <bit>

@@ -8,8 +8,8 @@
 namespace alidade::host::kernels {
 
 /// Moves one coordinate. One that does not move keeps its bits, whatever they are.
-ALIDADE_FN StepSums move_coordinate(double value, double step, double weight, double damping, double gain,
-                                    double& trial) {
+ALIDADE_FN StepSums move_coordinate(double value, double step, double weight, double damping,
+                                    double gain, double& trial) {
   trial = step == 0 ? value : value + step;
   const double norm = weight * step * step;
   return {gain, damping * norm, norm, step == 0 ? 0 : weight * value * value};
@@ -23,8 +23,9 @@ struct StepKeptCoordinate {
     const bool failed = job.failed != nullptr && *job.failed != 0;
     const double step = failed ? 0 : job.solution[i];
     static_cast<Stored*>(job.direction)[i] = static_cast<Stored>(step);
-    return move_coordinate(job.values[i], step, job.damping.weight(job.diagonal[i]), job.damping.factor,
-                           failed ? NAN : step * job.right_hand_side[i], job.trial[i]);
+    return move_coordinate(job.values[i], step, job.damping.weight(job.diagonal[i]),
+                           job.damping.factor, failed ? NAN : step * job.right_hand_side[i],
+                           job.trial[i]);
   }
 };
 
@@ -63,7 +64,8 @@ struct StepEliminatedVariable {
       sums = sums + move_coordinate(values[k], step[k], weights[k], damping,
                                     block.moved[k] * block.moved[k], trial[k]);
     }
-    guard_step(block, weights, step, damping, job.least_difference, GuardRecord(job.blocks, variable), trial);
+    guard_step(block, weights, step, damping, job.least_difference,
+               GuardRecord(job.blocks, variable), trial);
     ALIDADE_UNROLL
     for (int k = 0; k < Size; ++k) job.trial[first + k] = trial[k];
     return sums;

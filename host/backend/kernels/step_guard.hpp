@@ -1,14 +1,14 @@
 // A trust region for each eliminated variable.
 //
 // One damping cannot suit a whole graph. Among a million points a few are seen with almost no
-// parallax, and their steps in depth are wild: one may leap through its cameras into a worse minimum
-// that it never leaves, while the total cost falls and the step is accepted. Damping everything
-// enough to stop that is slow.
+// parallax, and their steps in depth are wild: one may leap through its cameras into a worse
+// minimum that it never leaves, while the total cost falls and the step is accepted. Damping
+// everything enough to stop that is slow.
 //
 // But with the kept variables fixed, each track's cost depends on its own variable alone. So a
-// variable whose step is mostly along a weak direction also gets a cautious step, with more damping.
-// Two evaluations of the graph give every such track's cost after both. The variable takes the better
-// one, and where that is the cautious one its own damping is raised for the next steps.
+// variable whose step is mostly along a weak direction also gets a cautious step, with more
+// damping. Two evaluations of the graph give every such track's cost after both. The variable takes
+// the better one, and where that is the cautious one its own damping is raised for the next steps.
 #pragma once
 
 #include <cstdint>
@@ -42,8 +42,8 @@ class GuardRecord {
   int size_;
 };
 
-/// Replaces `trial` by the value after the cautious step, if the two are worth comparing. With A the
-/// damped block, the full step is longer by (A + extra D)^-1 extra D step.
+/// Replaces `trial` by the value after the cautious step, if the two are worth comparing. With A
+/// the damped block, the full step is longer by (A + extra D)^-1 extra D step.
 template <int Size>
 ALIDADE_FN void guard_step(const BlockFactor<Size>& block, const double (&weights)[Size],
                            const double (&step)[Size], double damping, double least_difference,

@@ -1,5 +1,5 @@
-/// The kernel layer on the host's CUDA stream; cpu.hpp documents the members. Calls queue their work
-/// and return. Results have the same bits on every run.
+/// The kernel layer on the host's CUDA stream; cpu.hpp documents the members. Calls queue their
+/// work and return. Results have the same bits on every run.
 ///
 /// Those that need CUB, which takes seconds to compile, are in cuda_algorithms.cuh.
 #pragma once

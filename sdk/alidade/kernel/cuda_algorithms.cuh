@@ -46,8 +46,8 @@ struct CountUp {
 
 template <class T, class Term>
 void Cuda::reduce(std::int64_t count, const Term& term, T* total) const {
-  const auto blocks = static_cast<int>(
-      std::clamp<std::int64_t>((count + kReduceThreads - 1) / kReduceThreads, 1, kMostReduceBlocks));
+  const auto blocks = static_cast<int>(std::clamp<std::int64_t>(
+      (count + kReduceThreads - 1) / kReduceThreads, 1, kMostReduceBlocks));
   T* partial = blocks > 1 ? scratch<T>(host(), blocks) : total;
   reduce_kernel<<<blocks, kReduceThreads, 0, stream()>>>(count, term, partial);
   if (blocks > 1) {

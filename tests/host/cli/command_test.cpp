@@ -1,0 +1,133 @@
+// The command, run as a user runs it.
+#include <cstdlib>
+#include <sys/wait.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/harness.hpp"
+
+namespace alidade::test {
+namespace {
+
+using Catch::Contains;
+using nlohmann::json;
+
+class Shell {
+ public:
+  Shell() { folder.write("scene.txt", small_scene()); }
+
+  /// Runs a line in the folder, with the build's programs on the path. Returns its exit status.
+  int run(const std::string& line) {
+    const std::string script = "cd '" + folder.path() + "' && PATH='" + built("bin").string() +
+                               "':$PATH && { " + line + "; } >stdout 2>stderr";
+    const int status =
+        std::system(script.c_str());  // NOLINT(concurrency-mt-unsafe,bugprone-command-processor)
+    out = folder.read("stdout");
+    err = folder.read("stderr");
+    return WEXITSTATUS(status);
+  }
+  int solve(const std::string& arguments) {
+    return run("alidade solve --device " + device_name() + " " + arguments);
+  }
+
+  TemporaryFolder folder;
+  std::string out, err;
+};
+
+TEST_CASE_METHOD(Shell, "alidade solve prints JSON and writes the state whose cost it reports") {
+  REQUIRE(solve("scene.txt -o out.txt --json --repeat 3 --threads 1") == 0);
+  CHECK(err.empty());
+  const json result = json::parse(out);
+  CHECK(result["initial_cost"] == Approx(small_scene().cost()).epsilon(1e-12));
+  CHECK(result["final_cost"] ==
+        Approx(scenes::read_bal(folder.path("out.txt")).cost()).epsilon(1e-11));
+  CHECK(result["termination"] == "converged");
+  CHECK(result["iterations"] > 1);
+  CHECK(result["device"] == (on_cuda() ? "cuda:0" : "cpu"));
+  CHECK_THAT(result["linear_solver"], Catch::EndsWith("_schur"));
+  const json& seconds = result["seconds"];
+  CHECK(seconds["read"] > 0);
+  CHECK(result["trace"].front()[0] >= seconds["setup"]);
+  CHECK(result["trace"].front()[1] == result["initial_cost"]);
+  CHECK(result["trace"].back()[1] == result["final_cost"]);
+  CHECK(seconds["solve"] > 0);
+}
+
+TEST_CASE_METHOD(Shell, "alidade solve takes the solver's options as flags, and pipes as files") {
+  REQUIRE(run("cat scene.txt | alidade solve /dev/stdin --max-iterations 1 -o /dev/stdout | cat") ==
+          0);
+  CHECK_THAT(out, Catch::StartsWith("16 1200 4000\n") && Contains("iteration_limit after 1 steps"));
+}
+
+TEST_CASE_METHOD(Shell, "Progress is shown on a terminal only") {
+  REQUIRE(run("script -qec 'alidade solve scene.txt >result' /dev/null </dev/null") == 0);
+  CHECK_THAT(out, Contains("damping"));
+  CHECK_THAT(folder.read("result"), Contains("converged") && !Contains("damping"));
+  REQUIRE(solve("scene.txt") == 0);
+  CHECK(err.empty());
+}
+
+TEST_CASE_METHOD(Shell, "Bad input exits with 1, names the line, and leaves the output as it was") {
+  const auto [spoil, message] = GENERATE(table<std::string, std::string>({
+      {"sed '3s/^[0-9]*/16/'", "bad.txt:3: an observation's camera"},
+      {"head -n 2000", "bad.txt:2000: the file ends"},
+      {"sed '4005s/.*/nan/'", "bad.txt:4005: a camera's value"},
+      {"sed '4008s/.*/1e300/'", "factor"},
+  }));
+  folder.write("out.txt", "precious");
+  REQUIRE(run(spoil + " scene.txt >bad.txt") == 0);
+  CHECK(solve("bad.txt -o out.txt") == 1);
+  CHECK_THAT(err, Contains(message));
+  CHECK(out.empty());
+  CHECK(folder.read("out.txt") == "precious");
+}
+
+TEST_CASE_METHOD(Shell, "An output that cannot be written is refused before the problem is read") {
+  CHECK(solve("missing.txt -o no/such/out.txt") == 1);
+  CHECK_THAT(err, Contains("cannot write no/such/out.txt"));
+}
+
+TEST_CASE_METHOD(Shell, "Bad usage exits with 2") {
+  for (const std::string arguments :
+       {"", "fly", "solve", "solve scene.txt --fast", "solve scene.txt --max-iterations -1",
+        "solve scene.txt --device tpu", "solve scene.txt --repeat 0", "solve scene.txt -o ''",
+        "plugins --threads many"}) {
+    CAPTURE(arguments);
+    CHECK(run("alidade " + arguments) == 2);
+    CHECK_FALSE(err.empty());
+  }
+  CHECK(run("alidade solve --help") == 0);
+  CHECK_THAT(out, Contains("--max-iterations"));
+}
+
+TEST_CASE_METHOD(Shell, "alidade plugins lists what is shipped and what it is given") {
+  std::filesystem::copy_file(built("lib/examples/acme.so"), folder.path("acme.so"));
+  REQUIRE(run("alidade plugins --plugin acme.so --json") == 0);
+  const json plugins = json::parse(out)["plugins"];
+  REQUIRE(plugins.size() == 2);
+  CHECK(plugins[0]["components"][0]["name"] == "acme.range");
+  CHECK(plugins[0]["components"][0]["constants"][0]["name"] == "metres");
+  CHECK(plugins[1]["name"] == "bal");
+
+  REQUIRE(run("alidade plugins") == 0);
+  CHECK_THAT(out,
+             Contains("bal.reprojection") && Contains("vector[9], vector[3]") && !Contains("acme"));
+  CHECK(run("alidade plugins --plugin '" + test_plugin("other_abi") + "'") == 1);
+  CHECK_THAT(err, Contains("other_abi.so") && Contains("ABI version"));
+}
+
+TEST_CASE_METHOD(Shell, "The example in C solves its problem") {
+  REQUIRE(run("example_solve") == 0);
+  CHECK(out == "cost 370.2 -> 0.000000\n");
+}
+
+TEST_CASE_METHOD(Shell, "The library links nothing of CUDA's, and a plugin exports one symbol") {
+  REQUIRE(run("ldd '" + built("lib/libalidade.so").string() + "'") == 0);
+  CHECK_THAT(out, Contains("libtbb") && !Contains("libcu"));
+  REQUIRE(run("nm -D --defined-only -j '" + built("lib/alidade/plugins-1/bal.so").string() + "'") ==
+          0);
+  CHECK(out == "alidade_plugin_entry\n");
+}
+
+}  // namespace
+}  // namespace alidade::test

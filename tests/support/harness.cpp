@@ -1,0 +1,88 @@
+#include "tests/support/harness.hpp"
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+namespace alidade::test {
+
+namespace fs = std::filesystem;
+
+std::string device_name() {
+  const char* name = secure_getenv("ALIDADE_TEST_DEVICE");
+  return name != nullptr ? name : "cpu";
+}
+
+bool on_cuda() { return device_name().starts_with("cuda"); }
+
+fs::path built(const std::string& relative) {
+  return fs::canonical("/proc/self/exe").parent_path().parent_path() / relative;
+}
+
+std::string test_plugin(const std::string& name) {
+  return built("lib/test-plugins/" + name + ".so");
+}
+
+Context make_context(int threads) {
+  Context context(Options().set("device", device_name()).set("threads", threads));
+  context.load_plugin(test_plugin("outside"));
+  return context;
+}
+
+bool skipped(bool condition, const std::string& reason) {
+  if (condition) WARN("skipped: " + reason);
+  return condition;
+}
+
+void check_failure(const std::function<void()>& call, alidade_status status,
+                   std::initializer_list<std::string> words) {
+  try {
+    call();
+    FAIL_CHECK("it did not fail with: " + *words.begin());
+  } catch (const Error& error) {
+    CAPTURE(error.what());
+    CHECK(error.status() == status);
+    for (const std::string& word : words) CHECK_THAT(error.what(), Catch::Contains(word));
+  }
+}
+
+const scenes::Scene& small_scene() {
+  static const scenes::Scene scene = scenes::generate({"plaza", 16, 1200, 4000, 7});
+  return scene;
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = fs::temp_directory_path() / "alidade-test-XXXXXX";
+  REQUIRE(mkdtemp(name.data()) != nullptr);
+  folder_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+std::string TemporaryFolder::write(const std::string& name, std::string_view content) {
+  std::ofstream(folder_ / name, std::ios::binary) << content;
+  return path(name);
+}
+
+std::string TemporaryFolder::write(const std::string& name, const scenes::Scene& scene) {
+  std::FILE* file = std::fopen((folder_ / name).c_str(), "w");
+  if (file == nullptr) throw std::runtime_error("cannot write " + name);
+  write_bal(scene, file);
+  std::fclose(file);
+  return path(name);
+}
+
+std::string TemporaryFolder::read(const std::string& name) const {
+  std::ostringstream content;
+  content << std::ifstream(folder_ / name, std::ios::binary).rdbuf();
+  return content.str();
+}
+
+std::ptrdiff_t TemporaryFolder::file_count() const {
+  return std::distance(fs::directory_iterator(folder_), fs::directory_iterator());
+}
+
+}  // namespace alidade::test
