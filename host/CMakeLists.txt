@@ -40,11 +40,13 @@ add_library(alidade SHARED
   formats/output_file.cpp
   formats/text_reader.cpp
   graph/arrays.cpp
+  graph/factor_table.cpp
   graph/graph.cpp
   graph/linearization.cpp
   linear/block_lists.cpp
   linear/dense_schur.cpp
   linear/implicit_schur.cpp
+  linear/linear_choice.cpp
   linear/linear_solver.cpp
   linear/reduced_system.cpp
   linear/structure.cpp

@@ -15,10 +15,13 @@ alidade_status on_device(alidade_graph* graph, alidade_error** error, const Body
   });
 }
 
-/// Finishes adding a set.
-void added(alidade_graph& graph, std::int32_t id, std::int32_t* set) {
+/// Adding may move the arrays that the plan points to, even if it then fails.
+template <class Add>
+void add_set(alidade_graph& graph, std::int32_t* set, const Add& add) {
+  graph.require_idle();
   graph.plan.reset();
-  if (set != nullptr) *set = id;
+  const std::int32_t added = add();
+  if (set != nullptr) *set = added;
 }
 
 }  // namespace
@@ -41,18 +44,17 @@ alidade_status alidade_graph_add_variables(alidade_graph* graph, const char* typ
                                            const alidade_array* values, alidade_variable_set* set,
                                            alidade_error** error) {
   return on_device(graph, error, [&] {
-    graph->require_idle();
-    added(*graph, graph->graph.add_variables(required_text(type, "type"), values), set);
+    add_set(*graph, set,
+            [&] { return graph->graph.add_variables(required_text(type, "type"), values); });
   });
 }
 
 alidade_status alidade_graph_add_factors(alidade_graph* graph, const alidade_factor_batch* batch,
                                          alidade_factor_set* set, alidade_error** error) {
   return on_device(graph, error, [&] {
-    graph->require_idle();
     const FactorType& type = graph->context->registry.factor_type(
         required_text(sized(batch, "batch").type, "batch.type"));
-    added(*graph, graph->graph.add_factors(type, *batch), set);
+    add_set(*graph, set, [&] { return graph->graph.add_factors(type, *batch); });
   });
 }
 

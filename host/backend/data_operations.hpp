@@ -73,6 +73,12 @@ struct FindStarts {
   std::int32_t* starts;
 };
 
+/// to[i] = first + i
+struct Number {
+  std::int32_t first, count;
+  std::int32_t* to;
+};
+
 /// to[i] = from[order[i]]
 struct Permute {
   const std::int32_t* order;
@@ -136,7 +142,8 @@ struct FindNonFinite {
   Lowest* report;
 };
 
-using DataOperation = std::variant<CopyMatrix, ImportIndices, kernel::Grouping, FindStarts, Permute,
-                                   FindPieces, CountPairs, ListPairs, SumSquares, FindNonFinite>;
+using DataOperation =
+    std::variant<CopyMatrix, ImportIndices, kernel::Grouping, FindStarts, Number, Permute,
+                 FindPieces, CountPairs, ListPairs, SumSquares, FindNonFinite>;
 
 }  // namespace alidade::host

@@ -51,6 +51,16 @@ class Device {
     run(Permute{order, count, each * std::int32_t{sizeof(T)}, from.data(), to.data()});
     return to;
   }
+  /// Records of `each` values, with room for `capacity` of them.
+  template <class T>
+  Buffer<T> enlarged(const Buffer<T>& from, std::int64_t each, std::int64_t count,
+                     std::int64_t capacity) {
+    auto to = allocate<T>(capacity * each);
+    const auto records =
+        StridedMatrix::packed(from.data(), ALIDADE_UINT8, each * std::int64_t{sizeof(T)}, count, 1);
+    run(CopyMatrix{records, records.packed_at(to.data())});
+    return to;
+  }
   void upload(const StridedMatrix& from, void* to);
   void download(const void* from, const StridedMatrix& to);
   void zero(void* memory, std::int64_t bytes);

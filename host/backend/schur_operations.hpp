@@ -34,7 +34,7 @@ struct Damping {
   }
 };
 
-/// One factor set's residuals and its Jacobian by the eliminated variables.
+/// One factor table's residuals and its Jacobian by the eliminated variables.
 struct Tracks {
   std::int32_t factor_count, rows;
   std::int32_t
@@ -45,7 +45,7 @@ struct Tracks {
   void* jacobian;
 };
 
-/// One factor set's Jacobian by one of its kept variables.
+/// One factor table's Jacobian by one of its kept variables.
 struct KeptSlot {
   std::int32_t size;
   std::int32_t first_column;  ///< Of the variable's set, in the reduced system.
@@ -60,9 +60,9 @@ struct EliminatedBlocks {
   void* weights;       ///< D.
   void* sums;          ///< Q' J_kept x.
   float* own_damping;  ///< Each variable is damped by at least this.
-  /// The factor sets on these variables.
+  /// The factor tables on these variables.
   const Tracks* tracks;
-  std::int32_t track_set_count;
+  std::int32_t table_count;
 
   [[nodiscard]] ALIDADE_FN static constexpr int record_size(int size) {
     return size == 1 ? 3 : size * (size + 3) / 2;
@@ -99,7 +99,7 @@ struct SumBlocks {
   const std::int32_t *left_factors, *right_factors;
   Tracks left_tracks, right_tracks;
   KeptSlot left, right;
-  bool same_set, same_slot;
+  bool same_table, same_slot;
 
   /// Segment a * right_variables + b is stored by columns at a * left_step + b * right_step.
   double* matrix;
@@ -139,8 +139,8 @@ struct PcgState {
   std::int32_t iteration, done;
 };
 
-/// Multiplies one factor set's share of the undamped reduced matrix by `direction`. The flags split
-/// this in two where several sets share the eliminated variables.
+/// Multiplies one factor table's share of the undamped reduced matrix by `direction`. The flags
+/// split this in two where several tables share the eliminated variables.
 struct Multiply {
   Precision precision;
   Tracks tracks;

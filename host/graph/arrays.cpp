@@ -125,32 +125,35 @@ void copy_out(Device& device, const StridedMatrix& from, const Argument& to) {
   }
 }
 
-bool copy_in_indices(Device& device, const Argument& from, std::int64_t column, std::int32_t limit,
-                     std::int32_t* to) {
-  StridedMatrix indices = from.matrix;
+IndexImport::IndexImport(Device& device, const Argument& from, std::int64_t column,
+                         std::int32_t limit, std::int32_t* to)
+    : device_(&device),
+      name_(from.name),
+      column_(column),
+      report_(device.allocate_report<IndexFaults>(1)),
+      job_{from.matrix, limit, to, report_.data()} {
+  StridedMatrix& indices = job_.from;
   if (indices.type != ALIDADE_INT32 && indices.type != ALIDADE_UINT32 &&
       indices.type != ALIDADE_INT64 && indices.type != ALIDADE_UINT64) {
     refuse("{} holds {}; it must hold integers of 32 or 64 bits", from.name,
            alidade_element_name(indices.type));
   }
-  if (indices.rows == 0) return true;
-  indices.data = indices.at(0, column);
+  if (indices.rows > 0) indices.data = indices.at(0, column);
   indices.columns = 1;
-
-  Buffer<char> wide;
   if (!in_reach(device, from)) {
-    if (indices.element_size != sizeof *to) wide = device.allocate<char>(indices.bytes());
-    void* staged = wide.data() != nullptr ? static_cast<void*>(wide.data()) : to;
-    device.upload(indices, staged);
-    indices = indices.packed_at(staged);
+    if (indices.element_size != sizeof *to) staged_ = device.allocate<char>(indices.bytes());
+    void* place = staged_.data() != nullptr ? static_cast<void*>(staged_.data()) : to;
+    device.upload(indices, place);
+    indices = indices.packed_at(place);
   }
-  const auto report = device.allocate_report<IndexFaults>(1);
-  device.run(ImportIndices{indices, limit, to, report.data()});
-  device.wait();
-  const IndexFaults faults = *report.data();
+  device.run(job_);
+}
+
+bool IndexImport::finish() const {
+  const IndexFaults faults = *report_.data();
   if (const std::int32_t row = faults.out_of_range.index; row != Lowest::kNone) {
     refuse("{} has the index {} in row {}, column {}, but that column's set has {} variables",
-           from.name, index_at(device, indices, row), row, column, limit);
+           name_, index_at(*device_, job_.from, row), row, column_, job_.limit);
   }
   return faults.out_of_order.index == Lowest::kNone;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+#include <string>
 
 #include <alidade/array.h>
 
@@ -27,8 +27,24 @@ struct Argument {
 void copy_in(Device& device, const Argument& from, const StridedMatrix& to);
 void copy_out(Device& device, const StridedMatrix& from, const Argument& to);
 
-/// Copies one column of integers, each of which must be below `limit`. Returns whether they ascend.
-bool copy_in_indices(Device& device, const Argument& from, std::int64_t column, std::int32_t limit,
-                     std::int32_t* to);
+/// Copies one column of integers, each of which must be below `limit`. The check is only queued, so
+/// that the next upload need not wait for it.
+class IndexImport {
+ public:
+  IndexImport(Device& device, const Argument& from, std::int64_t column, std::int32_t limit,
+              std::int32_t* to);
+
+  /// Once the device has been waited for: throws for an index out of range, and returns whether the
+  /// indices ascend.
+  [[nodiscard]] bool finish() const;
+
+ private:
+  Device* device_;
+  std::string name_;
+  std::int64_t column_;
+  Buffer<char> staged_;
+  Buffer<IndexFaults> report_;
+  ImportIndices job_;
+};
 
 }  // namespace alidade::host

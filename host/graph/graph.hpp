@@ -7,7 +7,7 @@
 #include <alidade/graph.h>
 
 #include "host/backend/device.hpp"
-#include "host/loader/plugin.hpp"
+#include "host/graph/factor_table.hpp"
 
 namespace alidade::host {
 
@@ -16,23 +16,6 @@ struct VariableSet {
   Buffer<double> values;
 
   [[nodiscard]] std::int64_t coordinates() const { return std::int64_t{count} * size; }
-};
-
-struct FactorSlot {
-  alidade_variable_set set;
-  Buffer<std::int32_t> index;
-  bool ascending;
-};
-
-struct FactorSet {
-  const FactorType* type;
-  std::int32_t count;
-  std::vector<FactorSlot> slots;
-  Buffer<char> constants;
-  /// Each factor's row as it was added; null while they are still in that order.
-  Buffer<std::int32_t> origin;
-
-  [[nodiscard]] std::int32_t rows() const { return type->shape.residual_size; }
 };
 
 /// Variable sets and factor sets on one device. A call that fails changes nothing.
@@ -45,22 +28,18 @@ class Graph {
   void read_variables(alidade_variable_set set, const alidade_array* values);
   void write_variables(alidade_variable_set set, const alidade_array* values);
 
-  /// Puts a set's factors in order of their variable in `slot`, and returns where each variable's
-  /// begin. They are moved, not copied: a second copy would be a sixth of a large problem's memory.
-  Buffer<std::int32_t> sort_factors(alidade_factor_set set, int slot);
-
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] std::vector<VariableSet>& variables() { return variables_; }
-  [[nodiscard]] const std::vector<FactorSet>& factors() const { return factors_; }
+  [[nodiscard]] std::vector<FactorTable>& factors() { return factors_; }
 
  private:
   VariableSet& variable_set(alidade_variable_set set, std::string_view name);
-  Buffer<char> copy_constants(const FactorType& type, const alidade_factor_batch& batch,
-                              std::int64_t count);
+  FactorSlot make_slot(const FactorType& type, int slot, alidade_variable_set set);
 
   Device* device_;
   std::vector<VariableSet> variables_;
-  std::vector<FactorSet> factors_;
+  std::vector<FactorTable> factors_;
+  alidade_factor_set factor_set_count_ = 0;
 };
 
 }  // namespace alidade::host

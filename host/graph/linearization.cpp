@@ -19,80 +19,79 @@ Linearization::Linearization(Graph& graph, Precision jacobians, Precision deriva
       precision_(jacobians),
       derivatives_(jacobians == Precision::kDouble ? jacobians : derivatives),
       squares_(graph.device().allocate_report<double>(std::ssize(graph.factors()))) {
-  for (const FactorSet& factors : graph.factors()) {
-    const std::int64_t rows = std::int64_t{factors.count} * factors.rows();
-    Set& set = sets_.emplace_back(Set{graph.device().allocate<double>(rows), {}});
-    for (const alidade_slot& slot : factors.type->slots) {
-      set.jacobians.push_back(graph.device().allocate<char>(rows * slot.size * scalar_size()));
+  for (const FactorTable& factors : graph.factors()) {
+    const std::int64_t rows = std::int64_t{factors.count()} * factors.rows();
+    Blocks& table = tables_.emplace_back(Blocks{graph.device().allocate<double>(rows), {}});
+    for (const alidade_slot& slot : factors.type().slots) {
+      table.jacobians.push_back(graph.device().allocate<char>(rows * slot.size * scalar_size()));
     }
   }
 }
 
 void Linearization::linearize() {
-  for (int set = 0; set < std::ssize(sets_); ++set) call_plugin(set, nullptr);
+  for (int table = 0; table < std::ssize(tables_); ++table) call_plugin(table, nullptr);
 }
 
 void Linearization::evaluate(TrialState& trial) {
-  for (int set = 0; set < std::ssize(sets_); ++set) call_plugin(set, &trial);
+  for (int table = 0; table < std::ssize(tables_); ++table) call_plugin(table, &trial);
 }
 
 double Linearization::cost() {
-  for (int set = 0; set < std::ssize(sets_); ++set) {
-    const FactorSet& factors = graph_->factors()[set];
-    graph_->device().run(SumSquares{residuals(set), std::int64_t{factors.count} * factors.rows(),
-                                    squares_.data() + set});
+  for (int table = 0; table < std::ssize(tables_); ++table) {
+    const FactorTable& factors = graph_->factors()[table];
+    graph_->device().run(SumSquares{
+        residuals(table), std::int64_t{factors.count()} * factors.rows(), squares_.data() + table});
   }
   graph_->device().wait();
-  return std::accumulate(squares_.data(), squares_.data() + sets_.size(), 0.0) / 2;
+  return std::accumulate(squares_.data(), squares_.data() + tables_.size(), 0.0) / 2;
 }
 
 std::optional<std::string> Linearization::find_non_finite() {
   Device& device = graph_->device();
   const auto report = device.allocate_report<Lowest>(1);
-  for (int set = 0; set < std::ssize(sets_); ++set) {
-    const FactorSet& factors = graph_->factors()[set];
-    for (int slot = -1; slot < factors.type->shape.slot_count; ++slot) {
+  for (int table = 0; table < std::ssize(tables_); ++table) {
+    const FactorTable& factors = graph_->factors()[table];
+    for (int slot = -1; slot < factors.type().shape.slot_count; ++slot) {
       const StridedMatrix values =
           slot < 0
-              ? StridedMatrix::packed(residuals(set), ALIDADE_FLOAT64, sizeof(double),
-                                      factors.count, factors.rows())
+              ? StridedMatrix::packed(residuals(table), ALIDADE_FLOAT64, sizeof(double),
+                                      factors.count(), factors.rows())
               : StridedMatrix::packed(
-                    jacobian(set, slot), element_type(precision_), scalar_size(), factors.count,
-                    std::int64_t{factors.rows()} * factors.type->slots[slot].size);
-      device.run(FindNonFinite{values, factors.origin.data(), report.data()});
+                    jacobian(table, slot), element_type(precision_), scalar_size(), factors.count(),
+                    std::int64_t{factors.rows()} * factors.type().slots[slot].size);
+      device.run(FindNonFinite{values, factors.origin(), report.data()});
       device.wait();
       if (report.data()->index == Lowest::kNone) continue;
-      return fmt::format("factor {} of set {} ({}) has {} that is not finite", report.data()->index,
-                         set, factors.type->name,
+      return fmt::format("{} has {} that is not finite", factors.name_factor(report.data()->index),
                          slot < 0 ? "a residual" : fmt::format("a derivative by slot {}", slot));
     }
   }
   return std::nullopt;
 }
 
-void Linearization::call_plugin(alidade_factor_set set, TrialState* trial) {
-  const FactorSet& factors = graph_->factors()[set];
-  if (factors.count == 0) return;
+void Linearization::call_plugin(int table, TrialState* trial) {
+  const FactorTable& factors = graph_->factors()[table];
+  if (factors.count() == 0) return;
   std::array<const std::int32_t*, ALIDADE_MAX_SLOTS> indices{};
   std::array<const double*, ALIDADE_MAX_SLOTS> values{};
   std::array<void*, ALIDADE_MAX_SLOTS> jacobians{};
-  for (int s = 0; s < std::ssize(factors.slots); ++s) {
-    const FactorSlot& slot = factors.slots[s];
+  for (int s = 0; s < std::ssize(factors.slots()); ++s) {
+    const FactorSlot& slot = factors.slots()[s];
     indices[s] = slot.index.data();
     values[s] =
         trial != nullptr ? trial->values(slot.set) : graph_->variables()[slot.set].values.data();
-    jacobians[s] = jacobian(set, s);
+    jacobians[s] = jacobian(table, s);
   }
   const alidade_factor_call call{.struct_size = sizeof call,
-                                 .count = factors.count,
-                                 .constants = factors.constants.data(),
+                                 .count = factors.count(),
+                                 .constants = factors.constants(),
                                  .indices = indices.data(),
                                  .values = values.data(),
-                                 .residuals = residuals(set),
+                                 .residuals = residuals(table),
                                  .jacobians = trial != nullptr ? nullptr : jacobians.data(),
                                  .jacobian_type = element_type(precision_),
                                  .derivative_type = element_type(derivatives_)};
-  const FactorType& type = *factors.type;
+  const FactorType& type = factors.type();
   try {
     graph_->device().lend([&](const alidade_host& host) {
       const alidade_status status =

@@ -27,24 +27,22 @@ class Linearization {
 
   [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] std::int64_t scalar_size() const { return precision_ == Precision::kFloat ? 4 : 8; }
-  [[nodiscard]] double* residuals(alidade_factor_set set) const {
-    return sets_[set].residuals.data();
-  }
-  [[nodiscard]] void* jacobian(alidade_factor_set set, int slot) const {
-    return sets_[set].jacobians[slot].data();
+  [[nodiscard]] double* residuals(int table) const { return tables_[table].residuals.data(); }
+  [[nodiscard]] void* jacobian(int table, int slot) const {
+    return tables_[table].jacobians[slot].data();
   }
 
  private:
-  struct Set {
+  struct Blocks {
     Buffer<double> residuals;
     std::vector<Buffer<char>> jacobians;
   };
 
-  void call_plugin(alidade_factor_set set, TrialState* trial);
+  void call_plugin(int table, TrialState* trial);
 
   Graph* graph_;
   Precision precision_, derivatives_;
-  std::vector<Set> sets_;
+  std::vector<Blocks> tables_;
   Buffer<double> squares_;
 };
 

@@ -8,9 +8,8 @@ namespace {
 /// Short pieces give a small problem enough threads, and long ones give a large problem fewer
 /// partial sums. A piece's sum should not take more memory than the Jacobians that it is made of.
 std::int32_t piece_length(const Device& device, std::int32_t items, std::int32_t block_size) {
-  constexpr std::int32_t kLongest = 256;
-  const std::int32_t wanted_pieces = device.facts().kind == ALIDADE_CUDA ? 32768 : 256;
-  return std::clamp(items / wanted_pieces, std::max(block_size, 8), kLongest);
+  const bool cuda = device.facts().kind == ALIDADE_CUDA;
+  return std::clamp(items / (cuda ? 32768 : 256), std::max(block_size, 8), cuda ? 1024 : 256);
 }
 
 /// Groups items by key, cuts the first `segments` groups into pieces, and returns the items' order.
@@ -58,7 +57,7 @@ SumBlocks BlockList::sum(const Linearization& linearization) const {
   job.right_tracks = right->tracks(linearization);
   job.left = left->kept_slot(*left_slot, linearization);
   job.right = right->kept_slot(*right_slot, linearization);
-  job.same_set = left == right;
+  job.same_table = left == right;
   job.same_slot = left_slot == right_slot;
   return job;
 }

@@ -5,10 +5,9 @@
 
 #include "host/linear/dense_schur.hpp"
 #include "host/linear/implicit_schur.hpp"
+#include "host/linear/linear_choice.hpp"
 
 namespace alidade::host {
-
-enum class LinearMethod : std::uint8_t { kAuto, kDenseSchur, kImplicitSchur };
 
 /// A step that has been computed and evaluated.
 struct Trial {
@@ -28,15 +27,10 @@ struct Trial {
   [[nodiscard]] bool acceptable() const { return cost_after < cost_before && quality() > 1e-3; }
 };
 
-/// Computes damped Gauss-Newton steps.
-///
-/// How many iterations PCG needs cannot be told from the structure, but what a dense solve costs
-/// can, in PCG iterations. The automatic method starts with PCG unless that price is very low, and
-/// turns to the dense solver for good the first time that PCG reaches it.
+/// Computes damped Gauss-Newton steps, and evaluates them.
 class LinearSolver {
  public:
-  LinearSolver(Graph& graph, Plan& plan, Linearization& linearization, LinearMethod method,
-               std::int32_t max_iterations);
+  LinearSolver(Graph& graph, Plan& plan, Linearization& linearization, LinearChoice& choice);
   LinearSolver(const LinearSolver&) = delete;
   LinearSolver& operator=(const LinearSolver&) = delete;
   ~LinearSolver() = default;
@@ -48,10 +42,10 @@ class LinearSolver {
   [[nodiscard]] const char* name() const { return dense_ ? "dense_schur" : "implicit_schur"; }
 
  private:
+  void follow_choice();
+
   ReducedSystem system_;
-  std::int32_t max_iterations_;
-  bool may_turn_dense_ = false;
-  bool wants_dense_ = false;
+  LinearChoice* choice_;
   std::optional<ImplicitSchur> implicit_;
   std::optional<DenseSchur> dense_;
 };

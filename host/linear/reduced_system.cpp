@@ -34,6 +34,7 @@ ReducedSystem::Elimination ReducedSystem::prepare(const Group& group) const {
     made.own_damping = device().allocate<float>(set.count);
     device().zero(made.own_damping.data(), set.count * std::int64_t{sizeof(float)});
     std::vector<Tracks> tracks;
+    tracks.reserve(group.factors.size());
     for (const FactorPlan& factors : group.factors)
       tracks.push_back(factors.tracks(*linearization_));
     made.tracks = device().upload<Tracks>(tracks);
@@ -91,8 +92,8 @@ void ReducedSystem::clear_sums(const Elimination& elimination) const {
   device().zero(blocks.sums, linearization_->scalar_size() * blocks.count * blocks.size);
 }
 
-// A track's sum needs every factor set on it. The lesser sets are read twice, before and after the
-// largest, which is read once.
+// A track's sum needs every factor table on it. The lesser tables are read twice, before and after
+// the largest, which is read once.
 void ReducedSystem::multiply(std::int64_t* product, const PcgState* state) {
   for (const Elimination& each : eliminations_) {
     const std::size_t count = each.products.size();

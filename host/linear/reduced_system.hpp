@@ -54,7 +54,7 @@ class ReducedSystem {
     Buffer<char> weights, sums;
     Buffer<Tracks> tracks;
     EliminatedBlocks blocks;
-    std::vector<Multiply> products;  // one for each factor set with kept variables
+    std::vector<Multiply> products;  // one for each factor table with kept variables
   };
 
   [[nodiscard]] Elimination prepare(const Group& group) const;

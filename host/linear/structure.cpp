@@ -17,8 +17,8 @@ enum class Role : std::uint8_t { kUnused, kKept, kEliminated };
 std::vector<Role> choose_roles(Graph& graph) {
   const std::vector<VariableSet>& variables = graph.variables();
   std::vector<std::int64_t> uses(variables.size());
-  for (const FactorSet& factors : graph.factors()) {
-    for (const FactorSlot& slot : factors.slots) uses[slot.set] += factors.count;
+  for (const FactorTable& factors : graph.factors()) {
+    for (const FactorSlot& slot : factors.slots()) uses[slot.set] += factors.count();
   }
   std::vector<alidade_variable_set> largest_first(variables.size());
   std::iota(largest_first.begin(), largest_first.end(), 0);
@@ -26,10 +26,11 @@ std::vector<Role> choose_roles(Graph& graph) {
                            [&](alidade_variable_set set) { return variables[set].coordinates(); });
 
   std::vector<Role> roles(variables.size(), Role::kUnused);
-  const auto clashes = [&](const FactorSet& factors) {
-    return factors.count > 0 && std::ranges::count_if(factors.slots, [&](const FactorSlot& slot) {
-                                  return roles[slot.set] == Role::kEliminated;
-                                }) > 1;
+  const auto clashes = [&](const FactorTable& factors) {
+    return factors.count() > 0 &&
+           std::ranges::count_if(factors.slots(), [&](const FactorSlot& slot) {
+             return roles[slot.set] == Role::kEliminated;
+           }) > 1;
   };
   for (const alidade_variable_set set : largest_first) {
     if (uses[set] == 0) continue;
@@ -63,20 +64,20 @@ void lay_out_columns(Graph& graph, const std::vector<Role>& roles, Structure& st
   }
 }
 
-FactorPlan plan_factors(Graph& graph, alidade_factor_set id, const std::vector<Role>& roles,
+FactorPlan plan_factors(Graph& graph, int id, const std::vector<Role>& roles,
                         const std::vector<KeptSet>& kept) {
-  const FactorSet& factors = graph.factors()[id];
-  FactorPlan plan{id, factors.count, factors.rows(), {}, -1, 0, nullptr, {}};
-  for (int s = 0; s < std::ssize(factors.slots); ++s) {
-    if (roles[factors.slots[s].set] != Role::kEliminated) continue;
-    plan.track_starts = graph.sort_factors(id, s);
+  const FactorTable& factors = graph.factors()[id];
+  FactorPlan plan{id, factors.count(), factors.rows(), {}, -1, 0, nullptr, {}};
+  for (int s = 0; s < std::ssize(factors.slots()); ++s) {
+    if (roles[factors.slots()[s].set] != Role::kEliminated) continue;
+    plan.track_starts = graph.factors()[id].sort(s);
     plan.eliminated_slot = s;
-    plan.eliminated_size = factors.type->slots[s].size;
-    plan.track_index = factors.slots[s].index.data();
+    plan.eliminated_size = factors.type().slots[s].size;
+    plan.track_index = factors.slots()[s].index.data();
   }
-  for (int s = 0; s < std::ssize(factors.slots); ++s) {
+  for (int s = 0; s < std::ssize(factors.slots()); ++s) {
     if (s == plan.eliminated_slot) continue;
-    const FactorSlot& slot = factors.slots[s];
+    const FactorSlot& slot = factors.slots()[s];
     plan.kept.push_back({s, *std::ranges::find(kept, slot.set, &KeptSet::id), slot.index.data()});
   }
   return plan;
@@ -107,11 +108,11 @@ KeptSlot FactorPlan::kept_slot(const KeptSlotPlan& slot, const Linearization& li
 Structure::Structure(Graph& graph) {
   const std::vector<Role> roles = choose_roles(graph);
   lay_out_columns(graph, roles, *this);
-  for (alidade_factor_set id = 0; id < std::ssize(graph.factors()); ++id) {
-    if (graph.factors()[id].count == 0) continue;
+  for (int id = 0; id < std::ssize(graph.factors()); ++id) {
+    if (graph.factors()[id].count() == 0) continue;
     FactorPlan plan = plan_factors(graph, id, roles, kept);
     const alidade_variable_set eliminated =
-        plan.eliminated_slot >= 0 ? graph.factors()[id].slots[plan.eliminated_slot].set
+        plan.eliminated_slot >= 0 ? graph.factors()[id].slots()[plan.eliminated_slot].set
                                   : Group::kNone;
     const auto shared = std::ranges::find(groups, eliminated, &Group::eliminated);
     Group& group = eliminated != Group::kNone && shared != groups.end()

@@ -15,7 +15,7 @@ struct KeptSet {
   std::int64_t first_block;   ///< Among the entries of its diagonal blocks.
 };
 
-/// One of a factor set's slots whose variables are kept.
+/// One of a factor table's slots whose variables are kept.
 struct KeptSlotPlan {
   int slot;
   KeptSet set;
@@ -23,7 +23,7 @@ struct KeptSlotPlan {
 };
 
 struct FactorPlan {
-  alidade_factor_set id;
+  int id;
   std::int32_t count, rows;
   std::vector<KeptSlotPlan> kept;
   int eliminated_slot = -1;
@@ -37,8 +37,8 @@ struct FactorPlan {
                                    const Linearization& linearization) const;
 };
 
-/// Factor sets that elimination couples: all those on one eliminated set, the largest last, or one
-/// alone that has no eliminated variable.
+/// Factor tables that elimination couples: all those on one eliminated set, the largest last, or
+/// one alone that has no eliminated variable.
 struct Group {
   static constexpr alidade_variable_set kNone = -1;
   alidade_variable_set eliminated;

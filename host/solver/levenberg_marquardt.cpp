@@ -16,12 +16,13 @@ constexpr std::int64_t kFewEntries = 1 << 16;
 
 /// A linearization and the solver on it, in one precision.
 struct Model {
-  Model(Graph& graph, Plan& plan, const SolveOptions& options, Precision precision)
+  Model(Graph& graph, Plan& plan, LinearChoice& choice, const SolveOptions& options,
+        Precision precision)
       : linearization(graph, precision,
                       options.derivative_precision.value_or(graph.device().facts().slow_doubles
                                                                 ? Precision::kFloat
                                                                 : Precision::kDouble)),
-        solver(graph, plan, linearization, options.linear_solver, options.max_linear_iterations) {}
+        solver(graph, plan, linearization, choice) {}
 
   Linearization linearization;
   LinearSolver solver;
@@ -30,11 +31,11 @@ struct Model {
 struct Size {
   std::int64_t rows = 0, entries = 0;
 
-  explicit Size(const Graph& graph) {
-    for (const FactorSet& factors : graph.factors()) {
-      const std::int64_t set_rows = std::int64_t{factors.count} * factors.rows();
+  explicit Size(Graph& graph) {
+    for (const FactorTable& factors : graph.factors()) {
+      const std::int64_t set_rows = std::int64_t{factors.count()} * factors.rows();
       rows += set_rows;
-      for (const alidade_slot& slot : factors.type->slots) entries += set_rows * slot.size;
+      for (const alidade_slot& slot : factors.type().slots) entries += set_rows * slot.size;
     }
   }
 };
@@ -55,7 +56,9 @@ class Minimiser {
         clock_(&clock),
         size_(graph),
         trial_(graph),
-        control_(options) {
+        control_(options),
+        choice_(plan, graph.device().facts().speeds, options.linear_solver,
+                options.max_linear_iterations) {
     use(options.jacobian_precision.value_or(size_.entries < kFewEntries ? Precision::kDouble
                                                                         : Precision::kFloat));
   }
@@ -152,7 +155,7 @@ class Minimiser {
 
   void use(Precision precision) {
     model_.reset();  // first, so that the pool can free its memory if it has to
-    model_ = std::make_unique<Model>(*graph_, *plan_, *options_, precision);
+    model_ = std::make_unique<Model>(*graph_, *plan_, choice_, *options_, precision);
     linearized_ = false;
   }
 
@@ -169,6 +172,7 @@ class Minimiser {
   Size size_;
   TrialState trial_;
   StepControl control_;
+  LinearChoice choice_;
   std::unique_ptr<Model> model_;
   bool linearized_ = false;
   double damping_floor_ = 0;

@@ -75,6 +75,7 @@ CudaBackend::CudaBackend(std::int32_t index) {
                 static_cast<std::int64_t>(properties.sharedMemPerBlockOptin) - kProductStageBytes,
             .speeds = speeds(ratio)};
   multiprocessors_ = properties.multiProcessorCount;
+  total_bytes_ = properties.totalGlobalMem;
 
   const DeviceScope scope(*this);
   resources_ = std::make_unique<Resources>(*this);
@@ -104,6 +105,7 @@ void CudaBackend::set_stream(void* stream) {
 }
 
 void* CudaBackend::allocate(Memory kind, std::size_t bytes) {
+  if (bytes > total_bytes_) return nullptr;
   void* memory = nullptr;
   const cudaError_t status = kind == Memory::kDevice
                                  ? cudaMalloc(&memory, bytes)

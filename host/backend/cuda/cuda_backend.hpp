@@ -57,6 +57,7 @@ class CudaBackend final : public Backend {
 
   DeviceFacts facts_;
   int multiprocessors_ = 0;
+  std::size_t total_bytes_ = 0;
   std::unique_ptr<Resources> resources_;
   cudaStream_t stream_ = nullptr;
 };

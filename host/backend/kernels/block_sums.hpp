@@ -26,6 +26,7 @@ struct SumPiece {
   static constexpr int kRows = Shape::kRows;
   static constexpr int kEliminated = Shape::kEliminated;
   static constexpr int kLookAhead = 12;
+  static constexpr int kPairsAhead = Shape::kExact && !Paired ? 2 : 1;
   using Slice = Tile<Sum, kRows, Width>;
   using Sums = Tile<Sum, Width + 2, Width>;
 
@@ -59,6 +60,7 @@ struct SumPiece {
         static_cast<std::int32_t>(cut + job.pieces.length < last ? cut + job.pieces.length : last);
 
     Sums sum{};
+    ALIDADE_LOAD_AHEAD(kPairsAhead)
     for (std::int32_t i = begin; i < end; ++i) {
       if (!Paired && i + kLookAhead < last) fetch_early(job.left_factors[i + kLookAhead]);
       const std::int32_t a = job.left_factors[i];
@@ -88,7 +90,7 @@ struct SumPiece {
                            Sums& sum) const {
     const Tracks& left_tracks = job.left_tracks;
     const Tracks& right_tracks = Paired ? job.right_tracks : job.left_tracks;
-    const bool same = !Paired || (job.same_set && a == b);
+    const bool same = !Paired || (job.same_table && a == b);
     const bool coupled = Shape::eliminated(left_tracks) > 0;
     for (int row = 0; row < Shape::rows(left_tracks); row += kRows) {
       const Slice left = load_slice(job.left, left_tracks, a, row, first_row);
@@ -144,7 +146,7 @@ struct SumPiece {
                         const Sums& sum) const {
     const int rows = Shape::kept(job.left);
     const int columns = Shape::kept(job.right);
-    Sum* to = partial + piece * (rows * (columns + 2)) + first_row;
+    Sum* to = partial + piece * rows * (columns + 2) + first_row;
     ALIDADE_UNROLL
     for (int c = 0; c < Width + 2; ++c) {
       const int column = c < Width ? first_column + c : columns + c - Width;
@@ -192,10 +194,11 @@ struct SumSegment {
     }
 
     const std::int64_t entries = std::int64_t{rows} * (columns + 2);
-    const Sum* from = partial + job.pieces.first(segment) * entries + column * rows;
+    const Sum* from = partial + job.pieces.first(segment) * entries + std::int64_t{column} * rows;
     const std::int64_t pieces = job.pieces.first(segment + 1) - job.pieces.first(segment);
     for (; row < end; ++row) {
       double sum = 0;
+      ALIDADE_LOAD_AHEAD(16)
       for (std::int64_t piece = 0; piece < pieces; ++piece) sum += from[piece * entries + row];
       to[row] += sum;
     }

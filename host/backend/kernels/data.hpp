@@ -89,6 +89,11 @@ void run(const Executor& executor, const FindStarts& job) {
                     kernel::FindStart{job.sorted_keys, job.count, job.starts});
 }
 
+template <class Executor>
+void run(const Executor& executor, const Number& job) {
+  executor.for_each(job.count, kernel::CountUp{job.to, job.first});
+}
+
 template <class Word>
 struct PermuteRecord {
   Permute job;

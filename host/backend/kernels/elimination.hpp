@@ -47,14 +47,14 @@ ALIDADE_FN void load_row(const Tracks& tracks, std::int64_t row, double (&to)[Si
   for (int k = 0; k < Size; ++k) to[k] = from[k];
 }
 
-/// A thread owns one variable, and walks its track in each factor set.
+/// A thread owns one variable, and walks its track in each factor table.
 template <class Stored, int Size>
 struct FactoriseBlock {
   FactoriseBlocks job;
 
   ALIDADE_FN void operator()(std::int64_t variable) const {
     BlockFactor<Size> block{};
-    for (int set = 0; set < job.blocks.track_set_count; ++set)
+    for (int set = 0; set < job.blocks.table_count; ++set)
       add_track(job.blocks.tracks[set], variable, block);
     ALIDADE_UNROLL
     for (int k = 0; k < Size; ++k) {
@@ -70,6 +70,7 @@ struct FactoriseBlock {
   ALIDADE_FN static void add_track(const Tracks tracks, std::int64_t variable,
                                    BlockFactor<Size>& block) {
     const std::int64_t end = std::int64_t{tracks.starts[variable + 1]} * tracks.rows;
+    ALIDADE_LOAD_AHEAD(8)
     for (auto row = std::int64_t{tracks.starts[variable]} * tracks.rows; row < end; ++row) {
       double j[Size];
       load_row<Stored>(tracks, row, j);

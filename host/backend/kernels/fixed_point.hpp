@@ -49,7 +49,8 @@ class FixedPoint {
   template <class Entries>
   ALIDADE_FN static Entries gain(const Entries& entries) {
     constexpr int kExponentShift = std::numeric_limits<T>::digits - 1;
-    const auto tag = reinterpret<Lanes<Bits, sizeof(Entries) / sizeof(T)>>(entries) & kTagMask;
+    constexpr int kBytes = sizeof(Entries);
+    const auto tag = reinterpret<Lanes<Bits, kBytes / sizeof(T)>>(entries) & kTagMask;
     return reinterpret<Entries>(reinterpret<Bits>(T{1}) + (tag * kStep << kExponentShift));
   }
 };

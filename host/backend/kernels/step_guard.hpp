@@ -85,9 +85,10 @@ ALIDADE_FN void guard_step(const BlockFactor<Size>& block, const double (&weight
 
 ALIDADE_FN double track_squares(const EliminatedBlocks& blocks, std::int64_t variable) {
   double squares = 0;
-  for (int set = 0; set < blocks.track_set_count; ++set) {
+  for (int set = 0; set < blocks.table_count; ++set) {
     const Tracks tracks = blocks.tracks[set];
     const std::int64_t end = std::int64_t{tracks.starts[variable + 1]} * tracks.rows;
+    ALIDADE_LOAD_AHEAD(8)
     for (auto row = std::int64_t{tracks.starts[variable]} * tracks.rows; row < end; ++row) {
       squares += tracks.residuals[row] * tracks.residuals[row];
     }

@@ -6,6 +6,15 @@
 #include "host/backend/kernels/row.hpp"
 #include "host/backend/schur_operations.hpp"
 
+/// Goes before a long loop that one CUDA thread walks alone, so that it waits for memory once in
+/// `rounds` rounds.
+#ifdef __CUDA_ARCH__
+#define ALIDADE_PRAGMA(text) _Pragma(#text)
+#define ALIDADE_LOAD_AHEAD(rounds) ALIDADE_PRAGMA(unroll rounds)
+#else
+#define ALIDADE_LOAD_AHEAD(rounds)
+#endif
+
 namespace alidade::host::kernels {
 
 /// Asks a CPU's cache for a factor's block of `size` values, or for its ends if it is large. A GPU
@@ -37,7 +46,7 @@ struct Tile {
   template <bool Inside, class Stored>
   ALIDADE_FN void load(const Stored* blocks, std::int64_t factor, int rows, int columns, int row,
                        int column) {
-    const Stored* from = blocks + factor * (rows * columns) + (row * columns + column);
+    const Stored* from = blocks + (factor * rows + row) * columns + column;
     ALIDADE_UNROLL
     for (int r = 0; r < Rows; ++r, from += columns) {
       at[r] = Inside ? Row<T, Columns>::load(from)

@@ -39,11 +39,6 @@ struct Element {
   ALIDADE_FN T operator()(std::int64_t i) const { return values[i]; }
 };
 
-struct CountUp {
-  std::int32_t* values;
-  ALIDADE_FN void operator()(std::int64_t i) const { values[i] = static_cast<std::int32_t>(i); }
-};
-
 template <class T, class Term>
 void Cuda::reduce(std::int64_t count, const Term& term, T* total) const {
   const auto blocks = static_cast<int>(std::clamp<std::int64_t>(

@@ -16,6 +16,16 @@ struct Grouping {
   std::int32_t* starts;  ///< Out: `key_count + 1` values.
 };
 
+/// Numbers items in order.
+struct CountUp {
+  std::int32_t* values;
+  std::int32_t first = 0;
+
+  ALIDADE_FN void operator()(std::int64_t i) const {
+    values[i] = first + static_cast<std::int32_t>(i);
+  }
+};
+
 /// The first of `count` places for which `below` is false; it is true for all before that one.
 template <class Below>
 ALIDADE_FN std::int32_t partition_point(std::int32_t count, const Below& below) {

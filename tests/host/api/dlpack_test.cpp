@@ -28,7 +28,7 @@ TEST_CASE("A compact DLPack tensor with an offset becomes a packed array") {
 TEST_CASE("A strided array of any type survives the way to DLPack and back") {
   std::array<double, 64> data{};
   std::array<std::int64_t, std::size_t{2} * ALIDADE_MAX_RANK> extents{};
-  DLTensor tensor{};
+  DLTensor tensor;
   for (alidade_element_type type = ALIDADE_INT8; type <= ALIDADE_FLOAT64; ++type) {
     alidade_array array = alidade_matrix(data.data(), type, 4, 3);
     array.strides[0] = 7 * alidade_element_size(type);

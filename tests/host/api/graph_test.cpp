@@ -1,5 +1,6 @@
 // Arrays in every layout, and arguments that do not fit.
 #include <algorithm>
+#include <cmath>
 
 #include "tests/support/harness.hpp"
 
@@ -92,7 +93,7 @@ TEST_CASE("Variables come back as they went in, in any layout, however many ther
 TEST_CASE("An index out of range is named, and the graph is left as it was") {
   Context context = make_context();
   Graph graph = small_scene().make_graph(context);
-  const std::int64_t in_use = context.info().bytes_in_use;
+
   const std::int64_t index = GENERATE(as<std::int64_t>{}, -1, 1200, 4294967296);
   const std::vector<std::int64_t> variables{0, 0, 1, index, 2, 5000};
   check_failure(
@@ -102,8 +103,9 @@ TEST_CASE("An index out of range is named, and the graph is left as it was") {
       },
       ALIDADE_INVALID_ARGUMENT,
       {"index " + std::to_string(index), "row 1, column 1", "1200 variables"});
-  CHECK(context.info().bytes_in_use == in_use);
   CHECK(starting_cost(graph) == Approx(small_scene().cost()).epsilon(1e-12));
+  graph = Graph(context);
+  CHECK(context.info().bytes_in_use == 0);
 }
 
 TEST_CASE("A batch that does not fit its factor type is refused with the cause") {
@@ -171,6 +173,33 @@ TEST_CASE("Factors added after a solve count in the next") {
   graph.add_factors("outside.reprojection", {0, 1}, small_scene().variables(),
                     {{"pixel", matrix(small_scene().pixels, 2)}});
   CHECK(graph.solve().final_cost == Approx(2 * minimum).epsilon(1e-6));
+}
+
+TEST_CASE("Factors in many batches solve as in one, and are still named by their own set") {
+  Context context = make_context();
+  const Scene& scene = small_scene();
+  Graph whole = scene.make_graph(context);
+  const double minimum = whole.solve().final_cost;
+
+  Graph graph = variables_only(context);
+  const auto add = [&](std::int64_t first, const double* pixels) {
+    alidade_array variables = scene.variables();
+    variables.data = const_cast<std::int32_t*>(&scene.indices[first]);
+    variables.shape[0] = 8;
+    return graph.add_factors("bal.reprojection", {0, 1}, variables,
+                             {{"pixel", matrix(pixels, 8, 2)}});
+  };
+  for (std::int64_t first = scene.observation_count() - 8; first >= 0; first -= 8) {
+    add(first, &scene.pixels[2 * first]);
+    if (first % 1000 == 0) starting_cost(graph);  // reorders the factors so far
+  }
+  CHECK(graph.solve().final_cost == Approx(minimum).epsilon(1e-9));
+
+  std::vector<double> pixels(16);
+  pixels[11] = NAN;
+  CHECK(add(80, pixels.data()) == 500);
+  add(0, scene.pixels.data());
+  check_failure([&] { graph.solve(); }, ALIDADE_NOT_FINITE, {"factor 5 of set 500"});
 }
 
 TEST_CASE("A graph outlives its context's handle") {
