@@ -14,11 +14,12 @@
 #endif
 
 /// ALIDADE_UNROLL goes before a loop of fixed length over a local array. Left rolled, such a loop
-/// moves the array out of registers, which makes a CUDA kernel 10 to 20 times slower.
+/// moves the array out of registers, which makes a kernel 10 to 20 times slower.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define ALIDADE_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define ALIDADE_UNROLL
 #else
+#ifdef __CUDACC__
+#pragma nv_diag_suppress 1675  // nvcc does not know the pragma, but passes it on to GCC
+#endif
 #define ALIDADE_UNROLL _Pragma("GCC unroll 32")
 #endif
