@@ -17,6 +17,8 @@
 
 namespace alidade::host::kernels {
 
+constexpr int kFold = 32;
+
 ALIDADE_FN int tiles_over(int size, int tile) { return (size + tile - 1) / tile; }
 
 /// A thread owns one square tile of one piece. On CUDA tiles are small: the threads of one piece
@@ -159,6 +161,42 @@ struct SumPiece {
   }
 };
 
+template <class T>
+ALIDADE_FN double sum_strided(const T* values, std::int64_t count, std::int64_t stride) {
+  double sum = 0;
+  ALIDADE_LOAD_AHEAD(8)
+  for (std::int64_t k = 0; k < count; ++k) sum += values[k * stride];
+  return sum;
+}
+
+/// A thread owns one entry of kFold pieces in a row, and adds those of each segment into the first
+/// of them. Without this, one thread would sum all the pieces of a variable that most factors
+/// share.
+template <class Sum>
+struct FoldPieces {
+  SumBlocks job;
+  Sum* partial;
+
+  ALIDADE_FN void operator()(std::int64_t thread) const {
+    const int rows = job.left.size;
+    const int entries = rows * (job.right.size + 2);
+    const auto entry = static_cast<int>(thread % entries);
+    const int column = entry / rows;
+    if (job.right_factors == nullptr && column < rows && entry % rows < column) return;
+
+    std::int64_t piece = thread / entries * kFold;
+    const std::int64_t last = piece + kFold < job.pieces.count ? piece + kFold : job.pieces.count;
+    for (std::int64_t segment = job.pieces.segment_of[piece];
+         piece < last && segment < job.pieces.segment_count; ++segment) {
+      const std::int64_t next = job.pieces.first(segment + 1);
+      Sum* first = partial + piece * entries + entry;
+      const auto count = static_cast<int>((next < last ? next : last) - piece);
+      if (count > 1) *first = static_cast<Sum>(sum_strided(first, count, entries));
+      piece += count;
+    }
+  }
+};
+
 /// A thread owns `Span` rows of one column of one segment's sum, and adds them to their places.
 template <class Sum, int Span>
 struct SumSegment {
@@ -194,13 +232,13 @@ struct SumSegment {
     }
 
     const std::int64_t entries = std::int64_t{rows} * (columns + 2);
-    const Sum* from = partial + job.pieces.first(segment) * entries + std::int64_t{column} * rows;
-    const std::int64_t pieces = job.pieces.first(segment + 1) - job.pieces.first(segment);
+    const Sum* from = partial + std::int64_t{column} * rows;
+    const std::int64_t first = job.pieces.first(segment);
+    const std::int64_t later = first / kFold + 1;
+    const std::int64_t later_count = (job.pieces.first(segment + 1) + kFold - 1) / kFold - later;
     for (; row < end; ++row) {
-      double sum = 0;
-      ALIDADE_LOAD_AHEAD(16)
-      for (std::int64_t piece = 0; piece < pieces; ++piece) sum += from[piece * entries + row];
-      to[row] += sum;
+      to[row] += from[first * entries + row] +
+                 sum_strided(from + later * kFold * entries + row, later_count, kFold * entries);
     }
   }
 };
@@ -217,6 +255,8 @@ void sum_blocks(const Executor& executor, const SumBlocks& job) {
               const SumPiece<Stored, Sum, Shape, kWidth, Paired> body{job, partial};
               executor.for_each(job.pieces.count * body.tile_count(), body, 16);
             });
+  executor.for_each((job.pieces.count + kFold - 1) / kFold * entries,
+                    FoldPieces<Sum>{job, partial});
   const SumSegment<Sum, Executor::kColumnSpan> body{job, partial};
   executor.for_each(std::int64_t{job.pieces.segment_count} * body.thread_count(), body, 64);
 }
