@@ -50,7 +50,6 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(ALIDADE_MODULE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/alidade)
 set(ALIDADE_PLUGIN_DIRECTORY ${ALIDADE_MODULE_DIRECTORY}/plugins-${ALIDADE_ABI_VERSION})
 
-add_subdirectory(abi)
 add_subdirectory(sdk)
 add_subdirectory(plugins)
 add_subdirectory(host)

@@ -21,8 +21,8 @@ Number as_number(const alidade_option_info& option, const OptionValue& value, co
     number = parse_number<Number>(*text);
   } else if (const auto* integer = std::get_if<std::int64_t>(&value)) {
     number = static_cast<Number>(*integer);
-  } else if constexpr (std::is_floating_point_v<Number>) {
-    number = std::get<double>(value);
+  } else {
+    number = parse_number<Number>(fmt::format("{}", std::get<double>(value)));
   }
   if (!number || !(static_cast<double>(*number) >= option.minimum &&
                    static_cast<double>(*number) <= option.maximum)) {

@@ -36,6 +36,18 @@ endif()
 include(Catch)
 catch_discover_tests(alidade_tests PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:")
 
+set(outside ${CMAKE_CURRENT_BINARY_DIR}/outside_project)
+set(outside_name "A plugin builds in a project of its own, and loads")
+add_test(NAME ${outside_name}
+  COMMAND ${CMAKE_CTEST_COMMAND}
+    --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/sdk/outside_project ${outside}
+    --build-generator ${CMAKE_GENERATOR}
+    --build-options $<$<BOOL:${ALIDADE_CUDA}>:-DCMAKE_CUDA_COMPILER=${CMAKE_CUDA_COMPILER}>
+    --test-command $<TARGET_FILE:alidade_cli> plugins --plugin ${outside}/acme.so
+  COMMAND_EXPAND_LISTS)
+set_tests_properties(${outside_name} PROPERTIES
+  PASS_REGULAR_EXPRESSION "acme.range on cpu$<$<BOOL:${ALIDADE_CUDA}>:, cuda>\n")
+
 # Each public header has to compile alone, as C99.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/abi
      ${PROJECT_SOURCE_DIR}/abi/*.h)

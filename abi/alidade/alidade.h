@@ -2,7 +2,8 @@
 ///
 /// - A call that can fail returns a status and takes `alidade_error** error` last (error.h).
 /// - A struct starts with `struct_size`, which whoever makes the struct sets to its `sizeof`.
-///   Structs only grow at the end. In an array of structs, `struct_size` is also the stride.
+///   Structs only grow at the end, and never end in padding. In an array of structs,
+///   `struct_size` is also the stride.
 /// - Strings are UTF-8 and end with a zero. Arguments are borrowed for the call unless it says so.
 /// - A `_release` call accepts NULL, and handles may be released in any order.
 /// - [any thread] calls may run at any time. [one thread per X] calls must not overlap with other

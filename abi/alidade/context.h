@@ -20,6 +20,7 @@ typedef struct alidade_context_info {
   int32_t threads;
   const char* device;        ///< "cpu" or "cuda:N".
   const char* device_model;  ///< Such as "NVIDIA H100 80GB HBM3".
+  const char* cuda_failure;  ///< Why the device "auto" could not use CUDA; else "".
   int64_t bytes_in_use;
   int64_t bytes_reserved;       ///< In use, or kept for reuse.
   int64_t peak_bytes_reserved;  ///< Since the context was made or last trimmed.

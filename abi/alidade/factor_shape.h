@@ -39,6 +39,8 @@ typedef struct alidade_factor_shape {
   const alidade_slot* slots;
   const alidade_field* fields;
   int32_t record_size;  ///< The bytes of one factor's constants, padding included.
+  /// What a record holds outside its fields; NULL for zeros.
+  const void* default_record;
 } alidade_factor_shape;
 
 #endif

@@ -30,7 +30,7 @@ typedef struct alidade_factor_batch {
   /// One array for each field of the type, with a row for each factor. Its elements are of the
   /// field's type, or either of float32 and float64 for a field of those.
   const alidade_named_array* constants;
-  int32_t constant_count;
+  int64_t constant_count;
 } alidade_factor_batch;
 
 /// Makes an empty graph, which the caller releases. [one thread per context]

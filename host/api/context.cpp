@@ -47,7 +47,7 @@ std::optional<std::int32_t> cuda_index(std::string_view device) {
   return index;
 }
 
-std::unique_ptr<Backend> open_backend(const CheckedOptions& options) {
+std::unique_ptr<Backend> open_backend(const CheckedOptions& options, std::string& cuda_failure) {
   const std::string& device = options.text("device");
   const std::int64_t factors = options.integer("expected_factors");
   if (const auto index = cuda_index(device)) {
@@ -60,7 +60,8 @@ std::unique_ptr<Backend> open_backend(const CheckedOptions& options) {
   if (device == "auto" && (factors == 0 || factors >= kFactorsWorthCuda)) {
     try {
       return open_cuda(0);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): auto is the CPU where CUDA fails
+    } catch (const Error& cause) {
+      cuda_failure = cause.what();
     }
   }
   return std::make_unique<CpuBackend>(thread_count(options));
@@ -69,7 +70,7 @@ std::unique_ptr<Backend> open_backend(const CheckedOptions& options) {
 }  // namespace
 
 Context::Context(const CheckedOptions& options)
-    : device(open_backend(options), thread_count(options)),
+    : device(open_backend(options, cuda_failure), thread_count(options)),
       registry(plugin_search_path(options.text("plugin_path")), device.log()),
       device_name(device.facts().kind == ALIDADE_CPU
                       ? "cpu"
@@ -115,8 +116,8 @@ alidade_status alidade_context_describe(const alidade_context* context, alidade_
     const Pool::Usage usage = shared.device.usage();
     fill(info, "info",
          {0, facts.kind, facts.index, shared.device.threads(), shared.device_name.c_str(),
-          facts.model.c_str(), usage.in_use, usage.reserved, usage.peak_reserved,
-          usage.allocations});
+          facts.model.c_str(), shared.cuda_failure.c_str(), usage.in_use, usage.reserved,
+          usage.peak_reserved, usage.allocations});
   });
 }
 

@@ -24,6 +24,7 @@ struct Context {
   /// What the table cannot check.
   static void check(const CheckedOptions& options);
 
+  std::string cuda_failure;
   Device device;
   Registry registry;
   std::string device_name;

@@ -37,8 +37,8 @@ alidade_status alidade_describe_plugin(const alidade_context* context, int32_t p
   return guard(error, [&] {
     const Plugin& found = *numbered(registry_of(context).plugins(), plugin, "plugin");
     fill(info, "info",
-         {0, found.table()->component_count, found.name(), found.table()->version,
-          found.file().c_str()});
+         {0, static_cast<std::int32_t>(found.table()->component_count), found.name(),
+          found.table()->version, found.file().c_str()});
   });
 }
 

@@ -43,7 +43,7 @@ int run(int argc, char** argv) {
   CLI::App app("Alidade: the geometry behind SLAM and structure from motion, on the GPU or the CPU",
                "alidade");
   app.set_version_flag("--version", alidade_version());
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
   SharedFlags shared;
 
   SolveFlags flags;
@@ -51,7 +51,9 @@ int run(int argc, char** argv) {
   solving.add_option("PROBLEM", flags.problem, "A BAL file")->required()->type_name("");
   solving.add_option("-o,--output", flags.output, "Write the solved problem here")
       ->type_name("OUT")
-      ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
+      ->check([](const std::string& name) {
+        return name.empty() || name == "-" ? "give a file's name" : "";
+      });
   add_shared_flags(solving, shared);
   solving
       .add_option("--repeat", flags.repeat, "Set up and solve this often, and report the median")
@@ -65,6 +67,7 @@ int run(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
+    if (app.get_subcommands().empty()) throw UsageError("give a command\n" + app.help());
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadUsage;
   }

@@ -30,9 +30,13 @@ void catch_interrupt() {
 /// So that a long solve is not lost to a mistyped name.
 void check_writable(const std::filesystem::path& output) {
   namespace fs = std::filesystem;
-  const fs::path place = fs::exists(output) ? output : fs::absolute(output).parent_path() / ".";
-  const int code =
-      fs::is_directory(output) ? EISDIR : (access(place.c_str(), W_OK) != 0 ? errno : 0);
+  const bool direct = fs::exists(output) && !fs::is_regular_file(output);
+  const fs::path folder =
+      fs::weakly_canonical(fs::absolute(direct ? "." : output)).parent_path() / ".";
+  const bool refused = (fs::exists(output) && access(output.c_str(), W_OK) != 0) ||
+                       (!direct && access(folder.c_str(), W_OK) != 0);
+  const int cause = refused ? errno : 0;
+  const int code = fs::is_directory(output) ? EISDIR : cause;
   if (code != 0)
     throw std::system_error(code, std::generic_category(), "cannot write " + output.string());
 }
@@ -53,17 +57,18 @@ struct Run {
   [[nodiscard]] double seconds() const { return setup_seconds + summary.solve_seconds; }
 };
 
-Run run_once(const Problem& problem, Context& context, const Options& options, bool shown,
-             Graph& graph) {
-  graph = Graph(context);  // first, so that the last run's memory is free for this one
+/// Only the `first` run shows progress and can be cut short: after it, there is a finished answer.
+Run run_once(const Problem& problem, Context& context, const Options& options, bool first,
+             bool shown, Graph& graph) {
+  graph = Graph(context);  // so that the last run's memory is free for this one
   Run run{};
   const Stopwatch clock;
   graph = problem.make_graph(context);
   run.setup_seconds = clock.seconds();
   run.summary = graph.solve(options, [&](const alidade_progress& now) {
     if (now.accepted != 0) run.trace.emplace_back(clock.seconds(), now.cost);
-    if (shown) show_progress(now);
-    return interrupted == 0;
+    if (first && shown) show_progress(now);
+    return !first || interrupted == 0;
   });
   run.setup_seconds += run.summary.plan_seconds;
   return run;
@@ -85,6 +90,7 @@ void print_result(const Run& run, const Overhead& overhead, const alidade_contex
                 {"termination", summary.termination_name},
                 {"reason", summary.reason},
                 {"device", context.device},
+                {"cuda_failure", context.cuda_failure},
                 {"threads", context.threads},
                 {"linear_solver", summary.linear_solver},
                 {"jacobian_precision", summary.jacobian_precision},
@@ -104,6 +110,7 @@ void print_result(const Run& run, const Overhead& overhead, const alidade_contex
   fmt::print("solver   {} on {} ({})\n", summary.linear_solver, context.device,
              context.device_kind == ALIDADE_CPU ? fmt::format("threads: {}", context.threads)
                                                 : context.device_model);
+  if (*context.cuda_failure != 0) fmt::print("no CUDA  {}\n", context.cuda_failure);
   fmt::print("seconds  read {:.3g}, start {:.3g}, set up {:.3g}, solve {:.3g}\n", overhead.read,
              overhead.start, run.setup_seconds, summary.solve_seconds);
 }
@@ -126,14 +133,20 @@ void solve(const SharedFlags& shared, const SolveFlags& flags) {
   overhead.start = starting.seconds();
 
   catch_interrupt();
-  const bool shown = isatty(STDERR_FILENO) != 0 && flags.repeat == 1 && !shared.verbose;
+  const bool shown = isatty(STDERR_FILENO) != 0 && !shared.verbose;
   Graph graph(context);
   std::vector<Run> runs;
-  do {
-    runs.push_back(run_once(problem, context, options, shown, graph));
-  } while (std::ssize(runs) < flags.repeat && interrupted == 0);
-  const bool cancelled = runs.back().summary.termination == ALIDADE_CANCELLED;
-  if (!cancelled) std::ranges::sort(runs, {}, &Run::seconds);
+  try {
+    do {
+      runs.push_back(run_once(problem, context, options, runs.empty(), shown, graph));
+    } while (std::ssize(runs) < flags.repeat && interrupted == 0);
+  } catch (const Error& error) {
+    if (error.status() != ALIDADE_NOT_FINITE) throw;
+    throw Error(error.status(), fmt::format("{}: {} (factors count from 0, in the file's order)",
+                                            flags.problem, error.what()));
+  }
+  std::ranges::sort(runs, {}, &Run::seconds);
+  const Run& median = runs[(runs.size() - 1) / 2];
 
   if (!flags.output.empty()) {
     const Stopwatch writing;
@@ -141,9 +154,8 @@ void solve(const SharedFlags& shared, const SolveFlags& flags) {
     problem.write(flags.output);
     overhead.write = writing.seconds();
   }
-  print_result(cancelled ? runs.back() : runs[(runs.size() - 1) / 2], overhead, context.info(),
-               shared.json);
-  if (cancelled) {
+  print_result(median, overhead, context.info(), shared.json);
+  if (median.summary.termination == ALIDADE_CANCELLED) {
     throw std::runtime_error(flags.output.empty()
                                  ? "interrupted"
                                  : "interrupted; the best state so far is in " + flags.output);

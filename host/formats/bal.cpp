@@ -47,6 +47,7 @@ BalProblem read_bal(const std::filesystem::path& path) {
   problem.indices.insert(problem.indices.end(), point_indices.begin(), point_indices.end());
   problem.cameras = read_values(reader, cameras * BalProblem::kCameraSize, "a camera's value");
   problem.points = read_values(reader, points * BalProblem::kPointSize, "a point's coordinate");
+  reader.check_last_real();
   if (!reader.at_end()) {
     reader.fail_here(fmt::format(
         "the file goes on after the {} cameras, {} points and {} observations that it announces",

@@ -1,6 +1,8 @@
 #include "host/formats/output_file.hpp"
 
 #include <random>
+#include <sys/stat.h>
+#include <tuple>
 #include <unistd.h>
 #include <utility>
 
@@ -8,17 +10,38 @@ namespace alidade::host {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// The standard stream that is redirected to this file, or -1. Renaming would cut the stream off.
+int stream_on(const struct stat& file) {
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat stream{};
+    if (fstat(descriptor, &stream) == 0 && stream.st_dev == file.st_dev &&
+        stream.st_ino == file.st_ino)
+      return descriptor;
+  }
+  return -1;
+}
+
+}  // namespace
+
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
-  std::error_code absent;
-  const fs::file_status status = fs::status(path_, absent);
-  if (fs::exists(status) && !fs::is_regular_file(status)) {
+  struct stat old{};
+  const bool exists = stat(path_.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
     file_.reset(std::fopen(path_.c_str(), "wbe"));
-  } else if (!fs::exists(status) || access(path_.c_str(), W_OK) == 0) {
+  } else if (exists && stream_on(old) >= 0) {
+    file_.reset(fdopen(dup(stream_on(old)), "wb"));
+  } else if (!exists || access(path_.c_str(), W_OK) == 0) {
     open_beside_target();
   }
   if (!file_) fail_to("write", path_);
-  // Before any data, so that a private file is never readable by others.
-  if (fs::is_regular_file(status)) fs::permissions(temporary_, status.permissions(), absent);
+  if (exists && !temporary_.empty()) {
+    // Before any data, so that a private file is never readable by others. Only root can give a
+    // file away, and some file systems keep neither.
+    std::ignore = fchown(fileno(file_.get()), old.st_uid, old.st_gid);
+    fchmod(fileno(file_.get()), old.st_mode);
+  }
 }
 
 void OutputFile::open_beside_target() {

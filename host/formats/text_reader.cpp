@@ -72,6 +72,7 @@ double TextReader::read_finite(std::string_view what) {
   const char* stop = parse_leading_number(next_, end_, value);
   if (!ends_word(stop)) fail_on_word(what, "which is not a number");
   if (!std::isfinite(value)) fail_on_word(what, "which is not finite");
+  if (drained_) tails_[reals_read_++ % tails_.size()] = stop - std::find(next_, stop, '.');
   next_ = stop;
   return value;
 }
@@ -93,6 +94,17 @@ std::int32_t TextReader::read_index(std::string_view what, std::int64_t limit) {
   }
   next_ = stop;
   return static_cast<std::int32_t>(value);
+}
+
+void TextReader::check_last_real() const {
+  if (next_ != end_ || reals_read_ < tails_.size()) return;
+  auto tails = tails_;
+  std::swap(tails[0], tails[(reals_read_ - 1) % tails.size()]);
+  const auto [shortest, longest] = std::minmax_element(tails.begin() + 1, tails.end());
+  // Numbers of a fixed format are all alike. The shortest that read back differ by a few digits.
+  if (*shortest > 4 && tails[0] < *shortest - (*shortest == *longest ? 0 : 3)) {
+    fail_here("the file seems cut off inside its last number; if that is whole, add a newline");
+  }
 }
 
 std::int64_t TextReader::most_numbers() const {

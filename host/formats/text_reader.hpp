@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <string_view>
@@ -22,6 +23,10 @@ class TextReader {
   /// Whether nothing but space and comments is left.
   bool at_end();
 
+  /// Fails if the file stops right after the last real, and that is shorter than those before it
+  /// allow. A last line may lack its newline, so there is no other sign of a cut inside a number.
+  void check_last_real() const;
+
   /// A bound on how many numbers the file holds; 0 where it is not known.
   [[nodiscard]] std::int64_t most_numbers() const;
   [[noreturn]] void fail_here(std::string_view cause) const;
@@ -37,6 +42,9 @@ class TextReader {
   const char* next_;
   const char* end_;
   bool drained_ = false;
+  /// The characters after the point in the latest reals, as a ring.
+  std::array<std::ptrdiff_t, 9> tails_{};
+  std::size_t reals_read_ = 0;
   std::int64_t line_ = 1;
   std::int64_t last_word_line_ = 1;
 };

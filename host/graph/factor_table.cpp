@@ -88,7 +88,16 @@ void FactorTable::copy_constants(const alidade_factor_batch& batch, std::int64_t
   for (const alidade_field& field : type_->fields) {
     filled += field.count * alidade_element_size(field.type);
   }
-  if (filled != record_size) device_->zero(records, count * record_size);
+  if (filled != record_size && type_->shape.default_record == nullptr) {
+    device_->zero(records, count * record_size);
+  } else if (filled != record_size) {
+    const auto all = StridedMatrix::packed(records, ALIDADE_UINT8, record_size, count, 1);
+    const auto one = device_->upload(
+        std::span(static_cast<const char*>(type_->shape.default_record), record_size));
+    StridedMatrix repeated = all.packed_at(one.data());
+    repeated.row_stride = 0;
+    device_->run(CopyMatrix{repeated, all});
+  }
 
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     const alidade_field& field = type_->fields[i];

@@ -1,6 +1,9 @@
 #include "host/loader/registry.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <elf.h>
+#include <fstream>
 
 #include "host/shared_object.hpp"
 #include "host/text.hpp"
@@ -15,7 +18,21 @@ bool is_file(const fs::path& path) {
   return fs::is_regular_file(path, ignored);
 }
 
+/// The system's loader would map the missing part, and the process die on touching it. The table of
+/// sections comes last in a file.
+void check_whole(const fs::path& file) {
+  Elf64_Ehdr header{};
+  std::ifstream(file, std::ios::binary).read(reinterpret_cast<char*>(&header), sizeof header);
+  std::error_code unreadable;
+  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_ident[EI_CLASS] == ELFCLASS64 &&
+      header.e_shoff + std::uint64_t{header.e_shnum} * header.e_shentsize >
+          fs::file_size(file, unreadable)) {
+    fail(ALIDADE_PLUGIN_ERROR, "cannot load {}: the file is cut off", file.string());
+  }
+}
+
 std::unique_ptr<Plugin> open(const fs::path& file) {
+  check_whole(file);
   const SharedObject object(file, ALIDADE_PLUGIN_ERROR);
   const auto entry = object.get<decltype(alidade_plugin_entry)>("alidade_plugin_entry");
   return std::make_unique<Plugin>(entry(ALIDADE_ABI_VERSION), file);
@@ -96,7 +113,7 @@ fs::path Registry::locate(std::string_view file) const {
       if (is_file(candidate)) return candidate;
     }
   }
-  fail(ALIDADE_NOT_FOUND, "cannot load {0}: it is not in {1}. For a file here, write ./{0}", file,
+  fail(ALIDADE_NOT_FOUND, "cannot load {}: it is not in {}; give the file's path, with a '/'", file,
        listed(search_path_));
 }
 

@@ -165,9 +165,8 @@ class Graph {
     for (const auto& [name, values] : constants) {
       named.push_back({sizeof(alidade_named_array), name, &values});
     }
-    const alidade_factor_batch batch{sizeof batch, type,
-                                     &variables,   sets.data(),
-                                     named.data(), static_cast<std::int32_t>(named.size())};
+    const alidade_factor_batch batch{sizeof batch, type,         &variables,
+                                     sets.data(),  named.data(), std::ssize(named)};
     alidade_factor_set set = 0;
     call(alidade_graph_add_factors, get(), &batch, &set);
     return set;

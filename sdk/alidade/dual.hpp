@@ -28,14 +28,9 @@ class Dual {
   [[nodiscard]] ALIDADE_FN double value() const { return value_; }
   [[nodiscard]] ALIDADE_FN Derivative derivative(int index) const { return derivatives_[index]; }
 
-  /// The chain rule: f(a), given f's value and slope there.
-  ALIDADE_FN friend Dual chain(double value, double slope, const Dual& a) {
-    return chain(value, slope, a, 0, Dual());
-  }
-
   /// The chain rule: f(a, b), given f's value and its slopes by a and by b.
-  ALIDADE_FN friend Dual chain(double value, double by_a, const Dual& a, double by_b,
-                               const Dual& b) {
+  ALIDADE_FN static Dual combine(double value, double by_a, const Dual& a, double by_b,
+                                 const Dual& b) {
     Dual result(value);
     result.live_ = a.live_ | b.live_;
     ALIDADE_UNROLL
@@ -54,18 +49,18 @@ class Dual {
   ALIDADE_FN friend Dual operator+(const Dual& a) { return a; }
   ALIDADE_FN friend Dual operator-(const Dual& a) { return chain(-a.value_, -1, a); }
   ALIDADE_FN friend Dual operator+(const Dual& a, const Dual& b) {
-    return chain(a.value_ + b.value_, 1, a, 1, b);
+    return combine(a.value_ + b.value_, 1, a, 1, b);
   }
   ALIDADE_FN friend Dual operator-(const Dual& a, const Dual& b) {
-    return chain(a.value_ - b.value_, 1, a, -1, b);
+    return combine(a.value_ - b.value_, 1, a, -1, b);
   }
   ALIDADE_FN friend Dual operator*(const Dual& a, const Dual& b) {
-    return chain(a.value_ * b.value_, b.value_, a, a.value_, b);
+    return combine(a.value_ * b.value_, b.value_, a, a.value_, b);
   }
   ALIDADE_FN friend Dual operator/(const Dual& a, const Dual& b) {
     const double quotient = a.value_ / b.value_;
     const double inverse = 1 / b.value_;
-    return chain(quotient, inverse, a, -quotient * inverse, b);
+    return combine(quotient, inverse, a, -quotient * inverse, b);
   }
   ALIDADE_FN Dual& operator+=(const Dual& b) { return *this = *this + b; }
   ALIDADE_FN Dual& operator-=(const Dual& b) { return *this = *this - b; }
@@ -102,14 +97,14 @@ class Dual {
   }
   ALIDADE_FN friend Dual hypot(const Dual& a, const Dual& b) {
     const double length = hypot(a.value_, b.value_);
-    return chain(length, a.value_ / length, a, b.value_ / length, b);
+    return combine(length, a.value_ / length, a, b.value_ / length, b);
   }
   ALIDADE_FN friend Dual pow(const Dual& a, const Dual& b) {
     const double power = pow(a.value_, b.value_);
     // At a base of 0 the general forms give 0 times infinity, where these limits hold.
     const double by_base = b.value_ == 0 ? 0 : b.value_ * pow(a.value_, b.value_ - 1);
     const double by_exponent = power == 0 ? 0 : power * log(a.value_);
-    return chain(power, by_base, a, by_exponent, b);
+    return combine(power, by_base, a, by_exponent, b);
   }
 
   ALIDADE_FN friend Dual exp(const Dual& a) {
@@ -148,7 +143,7 @@ class Dual {
   }
   ALIDADE_FN friend Dual atan2(const Dual& y, const Dual& x) {
     const double inverse = 1 / (x.value_ * x.value_ + y.value_ * y.value_);
-    return chain(atan2(y.value_, x.value_), x.value_ * inverse, y, -y.value_ * inverse, x);
+    return combine(atan2(y.value_, x.value_), x.value_ * inverse, y, -y.value_ * inverse, x);
   }
   ALIDADE_FN friend Dual sinh(const Dual& a) { return chain(sinh(a.value_), cosh(a.value_), a); }
   ALIDADE_FN friend Dual cosh(const Dual& a) { return chain(cosh(a.value_), sinh(a.value_), a); }
@@ -156,8 +151,6 @@ class Dual {
     const double tangent = tanh(a.value_);
     return chain(tangent, 1 - tangent * tangent, a);
   }
-
-  ALIDADE_FN friend double value_of(const Dual& a) { return a.value_; }
 
  private:
   /// Past 64 inputs several share a bit, which only costs some work on zeros.
@@ -169,8 +162,18 @@ class Dual {
   std::uint64_t live_ = 0;
 };
 
-// With these two, a function with a known slope is written once for doubles and duals.
+// With these, a function whose slope is known is written once for doubles and duals.
 ALIDADE_FN double value_of(double a) { return a; }
+template <class Derivative, int N>
+ALIDADE_FN double value_of(const Dual<Derivative, N>& a) {
+  return a.value();
+}
+
+/// The chain rule: f(a), given f's value and slope there.
 ALIDADE_FN double chain(double value, double /*slope*/, double /*a*/) { return value; }
+template <class Derivative, int N>
+ALIDADE_FN Dual<Derivative, N> chain(double value, double slope, const Dual<Derivative, N>& a) {
+  return Dual<Derivative, N>::combine(value, slope, a, 0, {});
+}
 
 }  // namespace alidade

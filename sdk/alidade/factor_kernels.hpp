@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <alidade/dual.hpp>
+#include <alidade/exception.hpp>
 #include <alidade/plugin/factor.h>
 #include <alidade/shape.hpp>
 
@@ -14,6 +15,16 @@ namespace alidade::factor_kernels {
 template <class Functor, class... Arguments>
 concept Linearizes =
     requires(const Functor& functor, Arguments... arguments) { functor.linearize(arguments...); };
+
+/// Whether a functor has any member of that name, template or not: then the name is ambiguous here.
+struct OtherLinearize {
+  void linearize();
+};
+template <class Functor>
+struct WithOtherLinearize : Functor, OtherLinearize {};
+template <class Functor>
+concept NamesLinearize =
+    !std::is_final_v<Functor> && !requires { &WithOtherLinearize<Functor>::linearize; };
 
 /// Repeats a type for each slot.
 template <class T, int Slot>
@@ -163,6 +174,9 @@ struct Linearize {
 template <class Functor, class Kernels>
 void run(const Kernels& kernels, const alidade_factor_call& call) {
   using Arrays = Batch<Functor>;
+  static_assert(Arrays::template kAnalytic<double> || !NamesLinearize<Functor>,
+                "linearize must be public and const, and take a const double* for each variable, a "
+                "double* for the residuals, and a double* or T* for each Jacobian");
   // Hand-written Jacobians that take only doubles are still used when float would be allowed.
   constexpr bool kDoubleOnly =
       Arrays::template kAnalytic<double> && !Arrays::template kAnalytic<float>;
@@ -173,6 +187,8 @@ void run(const Kernels& kernels, const alidade_factor_call& call) {
     kernels.produce(call.count, Evaluate<Functor>{batch});
   } else if (call.jacobian_type == ALIDADE_FLOAT64) {
     kernels.produce(call.count, Linearize<Functor, double, double>{batch});
+  } else if (call.jacobian_type != ALIDADE_FLOAT32) {
+    throw Error(ALIDADE_PLUGIN_ERROR, "it writes Jacobians in float32 and float64 only");
   } else if (call.derivative_type == ALIDADE_FLOAT64) {
     kernels.produce(call.count, Linearize<Functor, float, double>{batch});
   } else {

@@ -15,6 +15,9 @@
 namespace alidade {
 
 template <class Functor>
+inline const Functor kDefaultFunctor{};
+
+template <class Functor>
 class FactorType {
   static_assert(std::is_trivially_copyable_v<Functor>,
                 "a functor is copied to the device as bytes, so its members must be plain data");
@@ -37,6 +40,13 @@ class FactorType {
 #else
   static constexpr std::uint32_t kDevices = 1U << ALIDADE_CPU;
 #endif
+  static constexpr const void* default_record() {
+    if constexpr (std::is_default_constructible_v<Functor> && requires { Functor::fields(); }) {
+      return &kDefaultFunctor<Functor>;
+    } else {
+      return nullptr;
+    }
+  }
   static constexpr auto kFields = fields_of<Functor>();
   static constexpr alidade_factor_shape kShape{sizeof(alidade_factor_shape),
                                                Functor::Shape::kResiduals,
@@ -44,7 +54,8 @@ class FactorType {
                                                static_cast<int>(kFields.size()),
                                                Functor::Shape::kSlots.data(),
                                                kFields.data(),
-                                               std::is_empty_v<Functor> ? 0 : int{sizeof(Functor)}};
+                                               std::is_empty_v<Functor> ? 0 : int{sizeof(Functor)},
+                                               default_record()};
 
  public:
   static constexpr alidade_factor_type kTable{

@@ -1,22 +1,17 @@
-# alidade_kernel_sources(FILE...)
-#
-# Marks C++ sources that hold functors: where the project has enabled CUDA, nvcc compiles them for
-# both devices, and otherwise they serve the CPU alone.
-function(alidade_kernel_sources)
-  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
-  if(CUDA IN_LIST languages)
-    list(FILTER ARGN INCLUDE REGEX "\\.(cpp|cc|cxx)$")
-    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
-  endif()
-endfunction()
-
 # alidade_add_plugin(NAME FILE...)
 #
 # Builds NAME.so, which exports alidade_plugin_entry and nothing else, and does not link the host.
+# Where the caller has enabled the CUDA language, its C++ sources are compiled for both devices.
 function(alidade_add_plugin name)
-  alidade_kernel_sources(${ARGN})
+  if(CMAKE_CUDA_COMPILER_LOADED)
+    set(functor_sources ${ARGN})
+    list(FILTER functor_sources INCLUDE REGEX "\\.(cpp|cc|cxx)$")
+    set_source_files_properties(${functor_sources} PROPERTIES LANGUAGE CUDA)
+  endif()
   add_library(${name} MODULE ${ARGN})
   target_link_libraries(${name} PRIVATE alidade::sdk)
+  # Dual numbers rely on the optimiser, so no build type does not mean no optimisation.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O3>)
   set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin_exports.map)
   target_link_options(${name} PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
   set_target_properties(${name} PROPERTIES

@@ -1,8 +1,5 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-
 add_executable(example_solve solve.c)
 target_link_libraries(example_solve PRIVATE alidade::alidade)
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/examples)
 alidade_add_plugin(acme range_plugin.cpp)
-target_link_libraries(acme PRIVATE Eigen3::Eigen)

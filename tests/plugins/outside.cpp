@@ -89,6 +89,7 @@ struct Logarithm {
 
   std::int32_t enabled;
   float target;
+  double weight = 3;  // not a field
 
   static constexpr auto fields() {
     return std::array{ALIDADE_FIELD(Logarithm, enabled), ALIDADE_FIELD(Logarithm, target)};
@@ -98,7 +99,8 @@ struct Logarithm {
   ALIDADE_FN bool operator()(const T* x, T* residual) const {
     if (enabled == 0) return true;
     if (x[0] <= 0.0) return false;
-    residual[0] = log(x[0] / target);
+    residual[0] = alidade::chain(weight * log(alidade::value_of(x[0]) / target),
+                                 weight / alidade::value_of(x[0]), x[0]);
     return true;
   }
 };

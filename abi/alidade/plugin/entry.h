@@ -22,7 +22,7 @@ typedef struct alidade_plugin {
   const char* name;
   const char* version;
   const alidade_component* const* components;
-  int32_t component_count;
+  int64_t component_count;
 } alidade_plugin;
 
 /// Defined by the plugin. It is given the host's ABI version, so that one file can serve several.

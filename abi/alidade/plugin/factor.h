@@ -27,7 +27,7 @@ typedef struct alidade_factor_call {
   /// Out, NULL in `evaluate`: for each slot, one block for each factor, of `residual_size` rows and
   /// `slots[s].size` columns, stored by rows.
   void* const* jacobians;
-  alidade_element_type jacobian_type;  ///< ALIDADE_FLOAT32 or ALIDADE_FLOAT64.
+  alidade_element_type jacobian_type;  ///< ALIDADE_FLOAT32 or ALIDADE_FLOAT64; fail on others.
   /// ALIDADE_FLOAT32 allows derivatives to be computed in float, on devices where double is slow.
   /// Residuals are always computed in double.
   alidade_element_type derivative_type;

@@ -1,5 +1,8 @@
 // Contexts, options, errors and the log.
 #include <cmath>
+#include <cstddef>
+
+#include <alidade/plugin/factor.h>
 
 #include "tests/support/harness.hpp"
 
@@ -25,6 +28,7 @@ TEST_CASE("The automatic device is CUDA where there is one, but the CPU for a sm
   CHECK(device_of({}) == best);
   CHECK(device_of(Options().set("expected_factors", 100000)) == best);
   CHECK(device_of(Options().set("expected_factors", 99999)) == "cpu");
+  CHECK(std::string(Context().info().cuda_failure).empty() == (best != "cpu"));
 }
 
 TEST_CASE("Options are checked by name, type and range") {
@@ -49,8 +53,10 @@ TEST_CASE("Options are checked by name, type and range") {
                   {device, "cuda:N"});
   }
   check_failure(check("solver", {}), ALIDADE_INVALID_ARGUMENT, {"'solver'"});
-  CHECK_NOTHROW(
-      check("solve", Options().set("initial_damping", 1).set("cost_tolerance", "+1E-3"))());
+  CHECK_NOTHROW(check("solve", Options()
+                                   .set("initial_damping", 1)
+                                   .set("max_iterations", 10.0)
+                                   .set("cost_tolerance", "+1E-3"))());
 }
 
 TEST_CASE("Every option is listed with help and a default that it accepts") {
@@ -101,6 +107,24 @@ TEST_CASE("A caller built with longer structs keeps what the library does not kn
   CHECK(longer.known.struct_size == sizeof longer);
   CHECK(longer.added_later == 42);
 }
+
+// Or a member added there would leave struct_size as it was.
+#define ENDS_WITH(Struct, member) \
+  (offsetof(Struct, member) + sizeof(Struct::member) == sizeof(Struct))
+// NOLINTBEGIN(bugprone-sizeof-expression)
+static_assert(ENDS_WITH(alidade_array, strides) && ENDS_WITH(alidade_named_array, values) &&
+              ENDS_WITH(alidade_context_info, allocations) &&
+              ENDS_WITH(alidade_option_info, maximum) && ENDS_WITH(alidade_slot, variable_type) &&
+              ENDS_WITH(alidade_field, count) && ENDS_WITH(alidade_factor_shape, default_record) &&
+              ENDS_WITH(alidade_factor_batch, constant_count) &&
+              ENDS_WITH(alidade_progress, seconds) && ENDS_WITH(alidade_summary, solve_seconds) &&
+              ENDS_WITH(alidade_problem_info, factor_count) &&
+              ENDS_WITH(alidade_plugin_info, file) &&
+              ENDS_WITH(alidade_component_info, factor_shape) &&
+              ENDS_WITH(alidade_plugin, component_count) && ENDS_WITH(alidade_host, fail) &&
+              ENDS_WITH(alidade_factor_call, derivative_type) &&
+              ENDS_WITH(alidade_factor_type, linearize));
+// NOLINTEND(bugprone-sizeof-expression)
 
 TEST_CASE("The log gets the messages at and above its level") {
   Context context = make_context();

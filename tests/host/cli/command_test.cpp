@@ -59,6 +59,31 @@ TEST_CASE_METHOD(Shell, "alidade solve takes the solver's options as flags, and 
   CHECK_THAT(out, Catch::StartsWith("16 1200 4000\n") && Contains("iteration_limit after 1 steps"));
 }
 
+TEST_CASE_METHOD(Shell, "Output to a redirected standard output adds to that file") {
+  folder.write("log", "kept\n");
+  REQUIRE(solve("scene.txt -o /dev/stdout >>log") == 0);
+  CHECK_THAT(folder.read("log"),
+             Catch::StartsWith("kept\n16 1200 4000\n") && Contains("converged"));
+}
+
+TEST_CASE_METHOD(Shell, "Ctrl-C writes the best state so far and says so") {
+  // Left alone, this solve would creep on for a million steps.
+  folder.write("street.txt", scenes::generate({"street", 640, 3000, 12000, 1}));
+  folder.write(
+      "solve.sh",
+      "echo $$ >pid\n"
+      "exec env --default-signal=INT alidade solve street.txt -o out.txt -v --json --device cpu "
+      "--max-iterations 1000000 --max-linear-iterations 1 --cost-tolerance 0 >result\n");
+  run("sh solve.sh 2>&1 | while read -r line; do echo \"$line\"; "
+      "case $line in *'iteration 2:'*) kill -INT $(cat pid);; esac; done");
+  CHECK_THAT(out, Contains("interrupted; the best state so far is in out.txt"));
+  const json result = json::parse(folder.read("result"));
+  CHECK(result["termination"] == "cancelled");
+  CHECK(result["final_cost"] < result["initial_cost"]);
+  CHECK(result["final_cost"] ==
+        Approx(scenes::read_bal(folder.path("out.txt")).cost()).epsilon(1e-11));
+}
+
 TEST_CASE_METHOD(Shell, "Progress is shown on a terminal only") {
   REQUIRE(run("script -qec 'alidade solve scene.txt >result' /dev/null </dev/null") == 0);
   CHECK_THAT(out, Contains("damping"));
@@ -72,7 +97,7 @@ TEST_CASE_METHOD(Shell, "Bad input exits with 1, names the line, and leaves the 
       {"sed '3s/^[0-9]*/16/'", "bad.txt:3: an observation's camera"},
       {"head -n 2000", "bad.txt:2000: the file ends"},
       {"sed '4005s/.*/nan/'", "bad.txt:4005: a camera's value"},
-      {"sed '4008s/.*/1e300/'", "factor"},
+      {"sed '4008s/.*/1e300/'", "bad.txt: at the starting state, factor"},
   }));
   folder.write("out.txt", "precious");
   REQUIRE(run(spoil + " scene.txt >bad.txt") == 0);

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <locale>
 #include <regex>
 #include <sys/resource.h>
 
@@ -61,6 +62,29 @@ TEST_CASE("A fault in a BAL file is reported with the file, the line and the cau
   refused("1 1 2000000001\n", 1, "out of range");
   check_failure([&] { const Problem problem(folder.path("none")); }, ALIDADE_NOT_FOUND, {"none"});
   check_failure([&] { const Problem problem(folder.path()); }, ALIDADE_IO_ERROR, {"directory"});
+}
+
+TEST_CASE("A cut inside the last number is told from a missing last newline") {
+  TemporaryFolder folder;
+  folder.write("whole.txt", small_scene());
+  const std::string whole = folder.read("whole.txt");
+  CHECK_NOTHROW(Problem(folder.write("cut.txt", whole.substr(0, whole.size() - 1))));
+  for (std::size_t cut = 2; cut < 50; ++cut) {
+    const std::string file = folder.write("cut.txt", whole.substr(0, whole.size() - cut));
+    check_failure([&] { const Problem problem(file); }, ALIDADE_BAD_FILE, {file + ":77"});
+  }
+}
+
+TEST_CASE("A caller's decimal commas do not reach the files") {
+  struct Commas : std::numpunct<char> {
+    [[nodiscard]] char do_decimal_point() const override { return ','; }
+  };
+  TemporaryFolder folder;
+  const std::string file = folder.write("in.txt", kClean);
+  const std::locale before = std::locale::global(std::locale(std::locale::classic(), new Commas));
+  CHECK_NOTHROW(Problem(file).write(file));
+  std::locale::global(before);
+  CHECK(folder.read("in.txt") == kClean);
 }
 
 TEST_CASE("A solved problem is written to the last bit, with its observations as they were") {

@@ -23,7 +23,7 @@ struct Tables {
 
   alidade_slot slot{sizeof slot, 1, ALIDADE_VECTOR};
   alidade_field field{sizeof field, ALIDADE_FLOAT64, "weight", 0, 1};
-  alidade_factor_shape shape{sizeof shape, 1, 1, 1, &slot, &field, 8};
+  alidade_factor_shape shape{sizeof shape, 1, 1, 1, &slot, &field, 8, nullptr};
   alidade_factor_type type{
       {sizeof type, ALIDADE_FACTOR_TYPE, "own.type"}, &shape, 3, give_up, give_up};
   const alidade_component* component = &type.component;
@@ -44,6 +44,9 @@ TEST_CASE("A faulty plugin file gives an error with its name and the cause, and 
   refused(folder.path("missing.so"), ALIDADE_NOT_FOUND, "no such file");
   refused("missing", ALIDADE_NOT_FOUND, "plugins-1");
   refused(folder.write("text.so", std::string(100, 'x')), ALIDADE_PLUGIN_ERROR, "ELF");
+  fs::copy_file(test_plugin("outside"), folder.path("half.so"));
+  fs::resize_file(folder.path("half.so"), 9000);
+  refused(folder.path("half.so"), ALIDADE_PLUGIN_ERROR, "cut off");
   refused(test_plugin("other_abi"), ALIDADE_PLUGIN_ERROR, "ABI version 99");
   refused(test_plugin("name_twice"), ALIDADE_PLUGIN_ERROR,
           "declares the name 'plain.offset' twice");

@@ -84,6 +84,8 @@ TEST_CASE("A step to where a factor has no value is rejected, and the state rest
   Context context = make_context();
   Graph graph = logarithms(context, {100, 3});
   const alidade_summary first = graph.solve(Options().set("max_iterations", 1));
+  CHECK(first.initial_cost ==
+        Approx(9 * (std::pow(std::log(50), 2) + std::pow(std::log(1.5), 2)) / 2));
   CHECK(first.accepted_iterations == 0);
   CHECK(first.final_cost == first.initial_cost);
   CHECK(read(graph, 0, 2) == std::vector{100.0, 3.0});
