@@ -17,6 +17,7 @@ add_executable(alidade_tests
   host/linear/schur_test.cpp
   host/loader/registry_test.cpp
   host/solver/bundle_adjustment_test.cpp
+  host/solver/convergence_test.cpp
   host/solver/levenberg_marquardt_test.cpp
   plugins/bal_test.cpp
   sdk/dual_test.cpp

@@ -26,7 +26,7 @@ constexpr int kMaxEliminatedSize = 6;
 
 struct Damping {
   double factor;
-  /// The least entry of D, so that a coordinate that no residual depends on is still held.
+  /// The least entry of D, so that a coordinate that the residuals hardly depend on is still held.
   double floor;
 
   [[nodiscard]] ALIDADE_FN double weight(double diagonal) const {
@@ -192,14 +192,20 @@ struct PrepareDense {
 };
 
 struct StepSums {
-  double gain = 0;        ///< -step' J'r
-  double damped = 0;      ///< damping step' D step
-  double step_norm = 0;   ///< step' D step
-  double state_norm = 0;  ///< state' D state, over the coordinates that move
+  double gain = 0;           ///< -step' J'r
+  double damped = 0;         ///< damping step' D step
+  double step_norm = 0;      ///< step' D step
+  double state_norm = 0;     ///< state' D state, over the coordinates that move
+  double largest_share = 0;  ///< Of a coordinate's step in its value.
+  bool floored = false;      ///< Whether one that moves is damped by the floor.
 
   ALIDADE_FN StepSums operator+(const StepSums& other) const {
-    return {gain + other.gain, damped + other.damped, step_norm + other.step_norm,
-            state_norm + other.state_norm};
+    return {gain + other.gain,
+            damped + other.damped,
+            step_norm + other.step_norm,
+            state_norm + other.state_norm,
+            fmax(largest_share, other.largest_share),
+            floored || other.floored};
   }
 };
 
@@ -227,7 +233,7 @@ constexpr double kCautiousDamping = 1e-2;
 struct StepEliminated {
   Precision precision;
   EliminatedBlocks blocks;
-  double damping;
+  Damping damping;
   /// A variable's two steps are compared only if their predicted squares differ by more than this.
   double least_difference;
   const double* values;

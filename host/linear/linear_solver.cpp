@@ -11,20 +11,20 @@ LinearSolver::LinearSolver(Graph& graph, Plan& plan, Linearization& linearizatio
 }
 
 void LinearSolver::follow_choice() {
-  if (choice_->dense && !dense_) {
+  if (choice_->dense() && !dense_) {
     implicit_.reset();
     dense_.emplace(system_);
-  } else if (!choice_->dense && !implicit_) {
+  } else if (!choice_->dense() && !implicit_) {
     implicit_.emplace(system_);
   }
 }
 
-Trial LinearSolver::try_step(double cost, Damping damping, double tolerance, TrialState& state) {
+Trial LinearSolver::try_step(double cost, Damping damping, Accuracy accuracy, TrialState& state) {
   follow_choice();
   const Damping kept_damping = system_.kept_damping(damping);
   system_.eliminate(damping);
   if (implicit_) {
-    implicit_->solve(kept_damping, tolerance, choice_->max_iterations);
+    implicit_->solve(kept_damping, accuracy.tolerance, choice_->allow(accuracy.max_iterations));
   } else if (dense_ && system_.size() > 0) {
     dense_->solve(kept_damping);
   }
@@ -45,7 +45,7 @@ Trial LinearSolver::try_step(double cost, Damping damping, double tolerance, Tri
     trial.linear_iterations = report.iterations;
     trial.cut_off = report.converged == 0;
     if (trial.cut_off && report.iterations == 0) trial.sums.gain = NAN;
-    choice_->dense = choice_->may_turn_dense && trial.cut_off;
+    if (trial.cut_off) choice_->charge(report.iterations);
   }
   return trial;
 }

@@ -27,6 +27,12 @@ struct Trial {
   [[nodiscard]] bool acceptable() const { return cost_after < cost_before && quality() > 1e-3; }
 };
 
+/// How far the conjugate gradients go.
+struct Accuracy {
+  double tolerance;
+  std::int32_t max_iterations;
+};
+
 /// Computes damped Gauss-Newton steps, and evaluates them.
 class LinearSolver {
  public:
@@ -36,7 +42,7 @@ class LinearSolver {
   ~LinearSolver() = default;
 
   /// Steps from the graph's state, whose cost is `cost`, into `state`. Uses up the linearization.
-  Trial try_step(double cost, Damping damping, double tolerance, TrialState& state);
+  Trial try_step(double cost, Damping damping, Accuracy accuracy, TrialState& state);
 
   /// Of the last step.
   [[nodiscard]] const char* name() const { return dense_ ? "dense_schur" : "implicit_schur"; }

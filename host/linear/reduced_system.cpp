@@ -1,6 +1,7 @@
 #include "host/linear/reduced_system.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace alidade::host {
@@ -8,6 +9,10 @@ namespace {
 
 /// Of a track's mean cost. Two steps that differ by less are not worth comparing.
 constexpr double kNegligibleShare = 1e-4;
+
+/// Among a few variables, a wild step shows in the total cost. A curve fit in a narrow valley also
+/// took three times the steps with the guard.
+bool is_guarded(const EliminatedBlocks& blocks) { return blocks.count >= 100; }
 
 }  // namespace
 
@@ -131,26 +136,27 @@ void ReducedSystem::back_substitute(Damping damping, double cost, const std::int
       job.writes_sums = true;
       device().run(job);
     }
-    device().run(StepEliminated{precision, each.blocks, damping.factor,
-                                kNegligibleShare * cost / each.blocks.count,
-                                graph_->variables()[set].values.data(), trial.values(set),
-                                reports_.data() + report_count_++});
+    device().run(StepEliminated{
+        precision, each.blocks, damping,
+        is_guarded(each.blocks) ? kNegligibleShare * cost / each.blocks.count : double{INFINITY},
+        graph_->variables()[set].values.data(), trial.values(set),
+        reports_.data() + report_count_++});
   }
 }
 
 void ReducedSystem::evaluate_step(double damping, TrialState& trial) {
-  const auto eliminates = [](const Elimination& each) { return each.blocks.count > 0; };
-  if (damping < kCautiousDamping && std::ranges::any_of(eliminations_, eliminates)) {
+  const auto guarded = [](const Elimination& each) { return is_guarded(each.blocks); };
+  if (damping < kCautiousDamping && std::ranges::any_of(eliminations_, guarded)) {
     linearization_->evaluate(trial);
     for (const Elimination& each : eliminations_) {
-      if (eliminates(each))
+      if (guarded(each))
         device().run(TryFullSteps{each.blocks, trial.values(each.group->eliminated)});
     }
   }
   linearization_->evaluate(trial);
   double* report = trial_squares_.data();
   for (const Elimination& each : eliminations_) {
-    if (eliminates(each)) {
+    if (each.group->eliminated != Group::kNone) {
       device().run(ChooseSteps{each.blocks, trial.values(each.group->eliminated), report});
     } else {
       const FactorPlan& factors = each.group->factors.front();

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <memory>
+#include <utility>
 
 #include "host/fail.hpp"
 #include "host/solver/step_control.hpp"
@@ -57,8 +58,8 @@ class Minimiser {
         size_(graph),
         trial_(graph),
         control_(options),
-        choice_(plan, graph.device().facts().speeds, options.linear_solver,
-                options.max_linear_iterations) {
+        choice_(plan, graph.device().facts().speeds, options.linear_solver),
+        may_promote_(!options.jacobian_precision) {
     use(options.jacobian_precision.value_or(size_.entries < kFewEntries ? Precision::kDouble
                                                                         : Precision::kFloat));
   }
@@ -84,16 +85,16 @@ class Minimiser {
     const double cost = model_->linearization.cost();
     if (!std::isfinite(cost)) refuse_start();
     summary_.initial_cost = summary_.final_cost = cost;
-    // The floor is in the residuals' units, so that small weights do not make it a heavy damping.
-    damping_floor_ = 1e-6 * std::clamp(2 * cost / static_cast<double>(size_.rows + 1), 1e-24, 1.0);
-    return after({sizeof(alidade_progress), 0, 1, 0, cost, control_.damping(), 0, 0}, std::nullopt);
+    control_.start(cost, size_.rows);
+    return after({sizeof(alidade_progress), 0, 1, 0, cost, control_.damping().factor, 0, 0},
+                 std::nullopt);
   }
 
   std::optional<Ending> iterate() {
     linearize();
-    const double damping = control_.damping();
-    const Trial trial = model_->solver.try_step(summary_.final_cost, {damping, damping_floor_},
-                                                control_.linear_tolerance(), trial_);
+    const Damping damping = control_.damping();
+    const Trial trial =
+        model_->solver.try_step(summary_.final_cost, damping, control_.accuracy(), trial_);
     linearized_ = false;
     if (trial.acceptable()) {
       trial_.accept();
@@ -104,9 +105,7 @@ class Minimiser {
     summary_.linear_iterations += trial.linear_iterations;
 
     std::optional<Ending> ending = control_.judge(trial);
-    if (control_.needs_double() && may_promote()) {
-      graph_->device().log().write(ALIDADE_LOG_INFO, "turning to double Jacobians");
-      use(Precision::kDouble);
+    if (control_.needs_double() && promote()) {
       control_.start_afresh();
       ending.reset();
     } else if (!std::isfinite(trial.predicted()) && find_non_finite()) {
@@ -114,7 +113,7 @@ class Minimiser {
       ending = Ending{ALIDADE_STALLED, "a factor's derivative is not finite at the present state"};
     }
     return after({sizeof(alidade_progress), summary_.iterations, trial.acceptable() ? 1 : 0,
-                  trial.linear_iterations, summary_.final_cost, damping, trial.quality(), 0},
+                  trial.linear_iterations, summary_.final_cost, damping.factor, trial.quality(), 0},
                  ending);
   }
 
@@ -162,7 +161,21 @@ class Minimiser {
   [[nodiscard]] bool in_float() const {
     return model_->linearization.precision() == Precision::kFloat;
   }
-  [[nodiscard]] bool may_promote() const { return in_float() && !options_->jacobian_precision; }
+
+  /// Where there is no room for doubles, the solve goes on in float.
+  bool promote() {
+    if (!in_float() || !std::exchange(may_promote_, false)) return false;
+    Log& log = graph_->device().log();
+    try {
+      use(Precision::kDouble);
+      log.write(ALIDADE_LOG_INFO, "turned to double Jacobians");
+    } catch (const Error& error) {
+      if (error.status() != ALIDADE_OUT_OF_MEMORY) throw;
+      use(Precision::kFloat);
+      log.write(ALIDADE_LOG_WARNING, "staying with float Jacobians: {}", error.what());
+    }
+    return !in_float();
+  }
 
   Graph* graph_;
   Plan* plan_;
@@ -175,7 +188,7 @@ class Minimiser {
   LinearChoice choice_;
   std::unique_ptr<Model> model_;
   bool linearized_ = false;
-  double damping_floor_ = 0;
+  bool may_promote_;
   alidade_summary summary_{};
 };
 

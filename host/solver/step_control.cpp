@@ -8,26 +8,43 @@
 namespace alidade::host {
 namespace {
 
-/// For ordinary steps; 0.3 was no faster on the benchmark's scenes, and less even between seeds.
-constexpr double kLinearTolerance = 0.1;
+/// For ordinary steps. A tolerance of 0.3 was no faster on the benchmark's scenes, and less even
+/// between seeds.
+constexpr Accuracy kOrdinary{0.1, 500};
 /// For the step that checks whether a small one meant convergence.
 constexpr double kCheckingTolerance = 0.01;
 
+constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+/// The least that a float holds.
+constexpr double kLeastFloor = 1e-36;
 constexpr double kFastestFall = 0.1;
 constexpr double kStallDamping = 1e10;
 /// Steps that the float floor may hold back before the cure is worth twice the memory.
 constexpr int kPatienceAtFloor = 3;
 
-/// How far rounding the state and the residuals can move the cost.
+constexpr Ending kAtRounding{ALIDADE_CONVERGED,
+                             "what is left to gain is below the rounding of the cost"};
+
+/// How far rounding the state and the residuals can move the cost. One nearly singular factor
+/// can make this as large as the cost, so it does not end a solve by itself.
 double cost_noise(const Trial& trial) {
-  return 8 * std::numeric_limits<double>::epsilon() *
+  return 8 * kEpsilon *
          (trial.cost_before + std::sqrt(trial.cost_before) * std::sqrt(trial.sums.state_norm));
 }
 
 }  // namespace
 
-double StepControl::linear_tolerance() const {
-  return small_gain_ ? kCheckingTolerance : kLinearTolerance;
+// The floor is in the residuals' units, so that small weights do not make it a heavy damping.
+void StepControl::start(double cost, std::int64_t residual_count) {
+  cost_unit_ = std::min(cost, 1.0);
+  floor_ = first_floor_ =
+      std::clamp(2e-6 * cost / static_cast<double>(residual_count + 1), kLeastFloor, 1e-6);
+}
+
+Accuracy StepControl::accuracy() const {
+  const std::int32_t most = options_->max_linear_iterations;
+  if (small_gain_) return {kCheckingTolerance, most};
+  return {kOrdinary.tolerance, std::min(kOrdinary.max_iterations, most)};
 }
 
 void StepControl::start_afresh() {
@@ -39,15 +56,20 @@ void StepControl::start_afresh() {
 
 std::optional<Ending> StepControl::judge(const Trial& trial) {
   std::optional<Ending> ending = test_convergence(trial);
+  if (ending && trial.sums.floored && floor_ > kLeastFloor && !floor_is_needed_) {
+    probing_floor_ = true;
+    ending.reset();
+  }
   steps_at_floor_ = trial.kept_at_floor && is_held_back(trial) ? steps_at_floor_ + 1 : 0;
   needs_double_ =
       !std::isfinite(trial.predicted()) || steps_at_floor_ >= (ending ? 1 : kPatienceAtFloor);
+  const bool within_noise = trial.predicted() * damping_ <= cost_noise(trial);
+  update_floor(trial);
   update_damping(trial);
-  if (!ending && damping_ > kStallDamping) {
-    needs_double_ = true;
-    ending = {ALIDADE_STALLED, "no step lowers the cost; check the factors' derivatives"};
-  }
-  return ending;
+  if (ending || damping_ <= kStallDamping) return ending;
+  if (within_noise) return kAtRounding;
+  needs_double_ = true;
+  return Ending{ALIDADE_STALLED, "no step lowers the cost; check the factors' derivatives"};
 }
 
 /// Whether the step went as predicted, and mostly along directions with less curvature than
@@ -64,11 +86,12 @@ std::optional<Ending> StepControl::test_convergence(const Trial& trial) {
   const std::optional<double> earlier_gain = std::exchange(small_gain_, std::nullopt);
   if (!std::isfinite(gain)) return std::nullopt;
 
-  if (!trial.acceptable() && gain <= cost_noise(trial)) {
-    return Ending{ALIDADE_CONVERGED, "what is left to gain is below the rounding of the cost"};
+  if (trial.cost_before <= kEpsilon * kEpsilon * cost_unit_) return kAtRounding;
+  if (!trial.acceptable() && gain <= cost_noise(trial) &&
+      (gain <= 1e-9 * trial.cost_before || trial.cost_before <= 1e-12 * cost_unit_)) {
+    return kAtRounding;
   }
-  if (damping_ <= 1 && std::sqrt(trial.sums.step_norm) <=
-                           options_->step_tolerance * std::sqrt(trial.sums.state_norm)) {
+  if (damping_ <= 1 && !trial.cut_off && trial.sums.largest_share <= options_->step_tolerance) {
     return Ending{ALIDADE_CONVERGED, "the step is below step_tolerance"};
   }
   if (std::max(gain, trial.cost_before - trial.cost_after) >
@@ -77,12 +100,21 @@ std::optional<Ending> StepControl::test_convergence(const Trial& trial) {
   }
   small_gain_ = gain;
   const bool can_fall = !trial.kept_at_floor && damping_ > least_damping_;
-  const bool confirmed = earlier_gain && gain <= 2 * *earlier_gain;
+  const bool confirmed = earlier_gain && !trial.cut_off && gain <= 2 * *earlier_gain;
   const bool undamped = trial.exact && trial.sums.damped < gain / 10;
   if ((confirmed || undamped) && !(can_fall && is_held_back(trial))) {
     return Ending{ALIDADE_CONVERGED, "the change in cost is below cost_tolerance"};
   }
   return std::nullopt;
+}
+
+/// A column may be small because it vanishes here, or because of its units. The floor holds the
+/// first kind, and fades while steps succeed so as not to hold the second.
+void StepControl::update_floor(const Trial& trial) {
+  floor_is_needed_ = floor_is_needed_ || (probing_floor_ && !trial.acceptable() &&
+                                          trial.predicted() > cost_noise(trial));
+  const bool falls = trial.acceptable() || (probing_floor_ && !floor_is_needed_);
+  floor_ = std::clamp(floor_ * (falls ? 1e-2 : 1e4), kLeastFloor, first_floor_);
 }
 
 // Nielsen's rule, with a faster fall.

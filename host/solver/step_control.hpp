@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include <alidade/solve.h>
@@ -22,8 +23,10 @@ class StepControl {
   explicit StepControl(const SolveOptions& options)
       : options_(&options), damping_(options.initial_damping) {}
 
-  [[nodiscard]] double damping() const { return damping_; }
-  [[nodiscard]] double linear_tolerance() const;
+  void start(double cost, std::int64_t residual_count);
+
+  [[nodiscard]] Damping damping() const { return {damping_, floor_}; }
+  [[nodiscard]] Accuracy accuracy() const;
 
   /// Takes the outcome of a step with damping(), and returns why to stop if that is due.
   std::optional<Ending> judge(const Trial& trial);
@@ -40,11 +43,17 @@ class StepControl {
   [[nodiscard]] bool is_held_back(const Trial& trial) const;
   std::optional<Ending> test_convergence(const Trial& trial);
   void update_damping(const Trial& trial);
+  void update_floor(const Trial& trial);
 
   const SolveOptions* options_;
   double damping_;
   double least_damping_ = kLeastDamping;
   double growth_ = 2;
+  double floor_ = 0, first_floor_ = 0;
+  /// A verdict was put off to see what a lower floor gains; and that led to a rejected step.
+  bool probing_floor_ = false, floor_is_needed_ = false;
+  /// The starting cost, or 1 if that is less: what a cost is called tiny against.
+  double cost_unit_ = 1;
   /// What the last step predicted, if it was a small one.
   std::optional<double> small_gain_;
   int steps_at_floor_ = 0;

@@ -118,6 +118,36 @@ struct Valley {
   }
 };
 
+/// Powell's function, whose Jacobian is singular at its minimum, the origin.
+struct Singular {
+  static constexpr auto name = "outside.singular";
+  using Shape = alidade::Shape<4, Vector<4>>;
+
+  template <class T>
+  ALIDADE_FN bool operator()(const T* x, T* residual) const {
+    residual[0] = x[0] + 10.0 * x[1];
+    residual[1] = sqrt(5.0) * (x[2] - x[3]);
+    residual[2] = pow(x[1] - 2.0 * x[2], 2);
+    residual[3] = sqrt(10.0) * pow(x[0] - x[3], 2);
+    return true;
+  }
+};
+
+/// One sample of a sum of three decays, a fit with a long and narrow valley.
+struct Decays {
+  static constexpr auto name = "outside.decays";
+  using Shape = alidade::Shape<1, Vector<6>>;
+
+  double time, value;
+
+  template <class T>
+  ALIDADE_FN bool operator()(const T* b, T* residual) const {
+    residual[0] =
+        b[0] * exp(-b[1] * time) + b[2] * exp(-b[3] * time) + b[4] * exp(-b[5] * time) - value;
+    return true;
+  }
+};
+
 /// sqrt(x) - 1, with a hand-written derivative in double that is scaled by `slope_factor`. It names
 /// no fields, so its constants are its bytes.
 struct Root {
@@ -140,4 +170,4 @@ struct Root {
 
 ALIDADE_PLUGIN("outside", "2.1.0", Affine<2, 9, 3>, Affine<2, 6, 3>, Affine<1, 5, 1>,
                Affine<3, 7, 4>, Affine<5, 6, 11>, Affine<2, 3, 6, 2>, Affine<3, 3, 3>, Affine<3, 3>,
-               Affine<1, 7>, PortedReprojection, Logarithm, Valley, Root)
+               Affine<1, 7>, PortedReprojection, Logarithm, Valley, Singular, Decays, Root)

@@ -46,6 +46,13 @@ void check_failure(const std::function<void()>& call, alidade_status status,
   }
 }
 
+std::vector<double> read(const Graph& graph, alidade_variable_set set, std::size_t count,
+                         int size) {
+  std::vector<double> values(count * size);
+  graph.read_variables(set, matrix(values, size));
+  return values;
+}
+
 const scenes::Scene& small_scene() {
   static const scenes::Scene scene = scenes::generate({"plaza", 16, 1200, 4000, 7});
   return scene;

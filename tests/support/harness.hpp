@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <alidade/client.hpp>
 #include <catch2/catch.hpp>
@@ -30,6 +31,9 @@ bool skipped(bool condition, const std::string& reason);
 /// Checks that `call` fails with `status` and a message that holds each of `words`.
 void check_failure(const std::function<void()>& call, alidade_status status,
                    std::initializer_list<std::string> words);
+
+std::vector<double> read(const Graph& graph, alidade_variable_set set, std::size_t count,
+                         int size = 1);
 
 /// A plaza of 16 cameras and 4,000 observations, large enough for float Jacobians.
 const scenes::Scene& small_scene();

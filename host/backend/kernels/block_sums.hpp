@@ -1,7 +1,7 @@
 // Blocks of the reduced matrix, gathered from lists of factor pairs. A pair (a, b) on one track
 // adds
 //
-//   Ja' ([a is b] I - Qa Qb') Jb.
+//   Ja' ([a is b] Jb - Qa (Qb' Jb)).
 //
 // Each piece of a list is summed in order, and then each segment's pieces are, so there are no
 // atomics and the bits never vary. A piece's sum is a matrix stored by columns, with two more
@@ -90,46 +90,33 @@ struct SumPiece {
 
   ALIDADE_FN void add_pair(std::int32_t a, std::int32_t b, int first_row, int first_column,
                            Sums& sum) const {
-    const Tracks& left_tracks = job.left_tracks;
     const Tracks& right_tracks = Paired ? job.right_tracks : job.left_tracks;
-    const bool same = !Paired || (job.same_table && a == b);
-    const bool coupled = Shape::eliminated(left_tracks) > 0;
-    for (int row = 0; row < Shape::rows(left_tracks); row += kRows) {
-      const Slice left = load_slice(job.left, left_tracks, a, row, first_row);
-      Whitened<Sum, Shape> left_q;
-      left_q.template load<Stored>(left_tracks, a, row);
-      if (same) add_vectors(a, row, left, sum);
-
-      const int end = coupled ? Shape::rows(right_tracks) : row + 1;
-      for (int other = coupled ? 0 : row; other < end; other += kRows) {
-        const Slice right =
-            load_slice(Paired ? job.right : job.left, right_tracks, b, other, first_column);
-        Whitened<Sum, Shape> right_q;
-        right_q.template load<Stored>(right_tracks, b, other);
-        const Slice weighed = weigh(left, left_q, right_q, same && other == row);
-        ALIDADE_UNROLL
-        for (int c = 0; c < Width; ++c) {
-          ALIDADE_UNROLL
-          for (int r = 0; r < kRows; ++r) sum.at[c] += weighed.at[r] * right.at[r][c];
-        }
+    const KeptSlot& right_slot = Paired ? job.right : job.left;
+    Whitened<Sum, Shape> q;
+    Tile<Sum, kEliminated, Width> coupling{};  // Qb' Jb
+    for (int row = 0; row < Shape::rows(right_tracks); row += kRows) {
+      const Slice right = load_slice(right_slot, right_tracks, b, row, first_column);
+      q.template load<Stored>(right_tracks, b, row);
+      ALIDADE_UNROLL
+      for (int p = 0; p < kEliminated; ++p) {
+        const auto part = right.combine([&](int r) { return q.at[r][p]; });
+        coupling.at[p] = row == 0 ? part : coupling.at[p] + part;
       }
     }
-  }
 
-  /// ([identity] I - Qb Qa') Ja
-  ALIDADE_FN static Slice weigh(const Slice& left, const Whitened<Sum, Shape>& left_q,
-                                const Whitened<Sum, Shape>& right_q, bool identity) {
-    Slice weighed;
-    ALIDADE_UNROLL
-    for (int r = 0; r < kRows; ++r) {
-      weighed.at[r] = left.combine([&](int s) {
-        Sum weight = identity && r == s ? 1 : 0;
+    const bool same = !Paired || (job.same_table && a == b);
+    for (int row = 0; row < Shape::rows(job.left_tracks); row += kRows) {
+      const Slice left = load_slice(job.left, job.left_tracks, a, row, first_row);
+      q.template load<Stored>(job.left_tracks, a, row);
+      Slice right = same ? load_slice(right_slot, right_tracks, b, row, first_column) : Slice{};
+      if (same) add_vectors(a, row, left, sum);
+      ALIDADE_UNROLL
+      for (int r = 0; r < kRows; ++r) {
+        right.at[r] += coupling.combine([&](int p) { return -q.at[r][p]; });
         ALIDADE_UNROLL
-        for (int p = 0; p < kEliminated; ++p) weight -= right_q.at[r][p] * left_q.at[s][p];
-        return weight;
-      });
+        for (int c = 0; c < Width; ++c) sum.at[c] += left.at[r] * right.at[r][c];
+      }
     }
-    return weighed;
   }
 
   ALIDADE_FN void add_vectors(std::int64_t factor, int row, const Slice& left, Sums& sum) const {

@@ -8,11 +8,19 @@
 namespace alidade::host::kernels {
 
 /// Moves one coordinate. One that does not move keeps its bits, whatever they are.
-ALIDADE_FN StepSums move_coordinate(double value, double step, double weight, double damping,
+ALIDADE_FN StepSums move_coordinate(double value, double step, double weight, Damping damping,
                                     double gain, double& trial) {
-  trial = step == 0 ? value : value + step;
+  trial = value;
+  if (step == 0) return {gain};
+  trial += step;
   const double norm = weight * step * step;
-  return {gain, damping * norm, norm, step == 0 ? 0 : weight * value * value};
+  // The weight may have been rounded to float.
+  return {gain,
+          damping.factor * norm,
+          norm,
+          weight * value * value,
+          fabs(step / value),
+          weight <= 1.001 * damping.floor};
 }
 
 template <class Stored>
@@ -23,9 +31,8 @@ struct StepKeptCoordinate {
     const bool failed = job.failed != nullptr && *job.failed != 0;
     const double step = failed ? 0 : job.solution[i];
     static_cast<Stored*>(job.direction)[i] = static_cast<Stored>(step);
-    return move_coordinate(job.values[i], step, job.damping.weight(job.diagonal[i]),
-                           job.damping.factor, failed ? NAN : step * job.right_hand_side[i],
-                           job.trial[i]);
+    return move_coordinate(job.values[i], step, job.damping.weight(job.diagonal[i]), job.damping,
+                           failed ? NAN : step * job.right_hand_side[i], job.trial[i]);
   }
 };
 
@@ -45,7 +52,7 @@ struct StepEliminatedVariable {
     BlockFactor<Size> block;
     block.load(job.blocks, variable);
     const std::int64_t first = variable * Size;
-    const double damping = job.blocks.damping(variable, job.damping);
+    const Damping damping{job.blocks.damping(variable, job.damping.factor), job.damping.floor};
     double values[Size];
     double weights[Size];
     double step[Size];
@@ -64,7 +71,7 @@ struct StepEliminatedVariable {
       sums = sums + move_coordinate(values[k], step[k], weights[k], damping,
                                     block.moved[k] * block.moved[k], trial[k]);
     }
-    guard_step(block, weights, step, damping, job.least_difference,
+    guard_step(block, weights, step, damping.factor, job.least_difference,
                GuardRecord(job.blocks, variable), trial);
     ALIDADE_UNROLL
     for (int k = 0; k < Size; ++k) job.trial[first + k] = trial[k];

@@ -117,17 +117,18 @@ TEST_CASE("The preconditioner is exact where the reduced matrix is one block") {
   CHECK(largest_difference(states[0], states[1]) < 1e-10);
 }
 
-TEST_CASE("Unknowns in units twelve decades apart are solved as well as any") {
+TEST_CASE("Unknowns in units many decades apart are solved as well as any") {
   Context context = make_context();
   const std::string precision = GENERATE("float", "double");
   const Layout& layout = layouts().front();
   AffineGraph problem(layout.variables, layout.factors, 5);
   const double minimum = problem.cost(problem.stepped(1e-12));
-  problem.vary_units(6);
+  const int decades = GENERATE(6, 13);
+  problem.vary_units(decades);
   const alidade_summary summary = problem.make_graph(context).solve(
       Options().set("linear_solver", "implicit_schur").set("jacobian_precision", precision));
   CHECK(summary.final_cost == Approx(minimum).epsilon(1e-6));
-  CHECK(summary.iterations <= 8);
+  CHECK(summary.iterations <= 3 * decades);
 }
 
 TEST_CASE("Kept sets too large for on-chip memory are solved beside small ones") {

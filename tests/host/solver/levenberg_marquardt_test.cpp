@@ -2,20 +2,10 @@
 #include <cmath>
 #include <numeric>
 
-#include <Eigen/QR>
-
-#include "tests/scenes/random.hpp"
 #include "tests/support/harness.hpp"
 
 namespace alidade::test {
 namespace {
-
-std::vector<double> read(const Graph& graph, alidade_variable_set set, std::size_t count,
-                         int size = 1) {
-  std::vector<double> values(count * size);
-  graph.read_variables(set, matrix(values, size));
-  return values;
-}
 
 /// One factor on each value, added last to first, so that the solver has to reorder them.
 Graph logarithms(Context& context, const std::vector<double>& values) {
@@ -37,19 +27,6 @@ Graph root(Context& context, double start, double slope_factor) {
       "outside.root", {0}, matrix(&index, 1, 1),
       {{"constants", alidade_matrix(&slope_factor, ALIDADE_UINT8, 1, sizeof(double))}});
   return graph;
-}
-
-TEST_CASE("Rosenbrock's valley is followed to its end") {
-  Context context = make_context();
-  const std::vector<double> start{-1.2, 1};
-  const std::vector<std::int32_t> indices{0, 1};
-  Graph graph(context);
-  graph.add_variables(matrix(start, 1));
-  graph.add_factors("outside.valley", {0, 0}, matrix(indices, 2));
-  const alidade_summary summary = graph.solve();
-  CHECK(summary.initial_cost == Approx(12.1));
-  CHECK(summary.termination == ALIDADE_CONVERGED);
-  CHECK_THAT(read(graph, 0, 2), Catch::Approx(std::vector{1.0, 1.0}).epsilon(1e-12));
 }
 
 TEST_CASE("However a solve is ended, its cost is that of the state that it leaves") {
@@ -145,33 +122,6 @@ TEST_CASE("A graph cannot be changed from its own callback") {
     }
     return false;
   });
-}
-
-TEST_CASE("Jacobians turn to double where float cannot reach the minimum") {
-  // A polynomial in powers of t on [1, 2]: the Jacobian's condition number is about 1e7.
-  constexpr int kCount = 10000;
-  const double weight = GENERATE(1.0, 1e25);
-  Eigen::Matrix<double, Eigen::Dynamic, 7, Eigen::RowMajor> powers(kCount, 7);
-  Eigen::VectorXd observed(kCount);
-  scenes::Random random(1);
-  for (int i = 0; i < kCount; ++i) {
-    const double t = 1 + random.uniform();
-    for (int k = 0; k < 7; ++k) powers(i, k) = weight * std::pow(t, k);
-    observed[i] = weight * (std::sin(9 * t) + 0.01 * random.normal());
-  }
-  const double minimum =
-      (powers * powers.householderQr().solve(observed) - observed).squaredNorm() / 2;
-
-  Context context = make_context();
-  Graph graph(context);
-  graph.add_variables(matrix(std::vector<double>(7), 7));
-  graph.add_factors(
-      "affine.1.7", {0}, matrix(std::vector<std::int32_t>(kCount), 1),
-      {{"a", matrix(powers.data(), kCount, 7)}, {"b", matrix(observed.data(), kCount, 1)}});
-  const alidade_summary summary = graph.solve();
-  CHECK(std::string(summary.jacobian_precision) == "double");
-  CHECK(summary.final_cost == Approx(minimum).epsilon(1e-5));
-  CHECK(std::string(small_scene().make_graph(context).solve().jacobian_precision) == "float");
 }
 
 }  // namespace
