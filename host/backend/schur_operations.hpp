@@ -158,6 +158,14 @@ struct Multiply {
   const PcgState* state;  ///< Needed with `product`. Nothing is done once it says so.
 };
 
+/// How far the conjugate gradients go.
+struct Accuracy {
+  /// They stop when n times the gain of step n is below this share of all gains (Nash and Sofer),
+  /// or sooner if the damping bounds what is left below that share.
+  double tolerance;
+  std::int32_t min_iterations, max_iterations;
+};
+
 struct PcgReport {
   std::int32_t done, iterations, converged;
 };
@@ -170,9 +178,7 @@ struct AdvancePcg {
   std::int32_t size;
   std::int32_t widest_factor;  ///< The most kept coordinates that one factor has.
   Damping damping;
-  /// Stops when n times the gain of step n is below this share of all gains (Nash and Sofer).
-  double tolerance;
-  std::int32_t max_iterations;
+  Accuracy accuracy;
   const BlockRow* block_rows;
   const double *inverses, *right_hand_side, *diagonal;
   double *solution, *residual, *preconditioned, *image;

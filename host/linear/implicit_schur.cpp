@@ -56,7 +56,7 @@ void ImplicitSchur::precondition(Damping damping) {
   }
 }
 
-void ImplicitSchur::solve(Damping damping, double tolerance, std::int32_t max_iterations) {
+void ImplicitSchur::solve(Damping damping, Accuracy accuracy) {
   precondition(damping);
   Device& device = system_->device();
   const std::int64_t size = system_->size();
@@ -65,8 +65,7 @@ void ImplicitSchur::solve(Damping damping, double tolerance, std::int32_t max_it
                      .size = system_->size(),
                      .widest_factor = widest_factor_,
                      .damping = damping,
-                     .tolerance = tolerance,
-                     .max_iterations = max_iterations,
+                     .accuracy = accuracy,
                      .block_rows = block_rows_.data(),
                      .inverses = inverses_.data(),
                      .right_hand_side = system_->right_hand_side(),
@@ -84,7 +83,7 @@ void ImplicitSchur::solve(Damping damping, double tolerance, std::int32_t max_it
   advance.start = false;
   // The device decides when to stop. The host stays an iteration ahead, and that one does nothing.
   const std::atomic_ref<std::int32_t> done(report_.data()->done);
-  for (std::int32_t queued = 0; queued < max_iterations && done.load() == 0; ++queued) {
+  for (std::int32_t queued = 0; queued < accuracy.max_iterations && done.load() == 0; ++queued) {
     system_->multiply(product_.data(), state_.data());
     device.run(advance);
     device.backend().keep_pace();

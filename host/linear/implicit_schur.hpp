@@ -11,7 +11,7 @@ class ImplicitSchur {
   explicit ImplicitSchur(ReducedSystem& system);
 
   /// Leaves the system's solution queued.
-  void solve(Damping damping, double tolerance, std::int32_t max_iterations);
+  void solve(Damping damping, Accuracy accuracy);
   /// Once the device has been waited for.
   [[nodiscard]] PcgReport report() const { return *report_.data(); }
 

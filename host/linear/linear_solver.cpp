@@ -24,7 +24,8 @@ Trial LinearSolver::try_step(double cost, Damping damping, Accuracy accuracy, Tr
   const Damping kept_damping = system_.kept_damping(damping);
   system_.eliminate(damping);
   if (implicit_) {
-    implicit_->solve(kept_damping, accuracy.tolerance, choice_->allow(accuracy.max_iterations));
+    accuracy.max_iterations = choice_->allow(accuracy.max_iterations);
+    implicit_->solve(kept_damping, accuracy);
   } else if (dense_ && system_.size() > 0) {
     dense_->solve(kept_damping);
   }

@@ -27,12 +27,6 @@ struct Trial {
   [[nodiscard]] bool acceptable() const { return cost_after < cost_before && quality() > 1e-3; }
 };
 
-/// How far the conjugate gradients go.
-struct Accuracy {
-  double tolerance;
-  std::int32_t max_iterations;
-};
-
 /// Computes damped Gauss-Newton steps, and evaluates them.
 class LinearSolver {
  public:

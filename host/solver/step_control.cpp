@@ -10,7 +10,11 @@ namespace {
 
 /// For ordinary steps. A tolerance of 0.3 was no faster on the benchmark's scenes, and less even
 /// between seeds.
-constexpr Accuracy kOrdinary{0.1, 500};
+constexpr double kOrdinaryTolerance = 0.1;
+/// An ordinary solve is cut off here, as a fresh linearization then gains more. Where that keeps
+/// happening, the problem needs longer solves, and the limit doubles every few times.
+constexpr std::int64_t kOrdinaryIterations = 500;
+constexpr int kCutsBeforeDoubling = 4;
 /// For the step that checks whether a small one meant convergence.
 constexpr double kCheckingTolerance = 0.01;
 
@@ -43,8 +47,11 @@ void StepControl::start(double cost, std::int64_t residual_count) {
 
 Accuracy StepControl::accuracy() const {
   const std::int32_t most = options_->max_linear_iterations;
-  if (small_gain_) return {kCheckingTolerance, most};
-  return {kOrdinary.tolerance, std::min(kOrdinary.max_iterations, most)};
+  // The gradients' gains can pause for as long as the longest solve so far has taken.
+  if (small_gain_) return {kCheckingTolerance, std::min(longest_solve_, most), most};
+  const std::int64_t limit = kOrdinaryIterations
+                             << std::min(cut_off_solves_ / kCutsBeforeDoubling, 20);
+  return {kOrdinaryTolerance, 0, static_cast<std::int32_t>(std::min<std::int64_t>(limit, most))};
 }
 
 void StepControl::start_afresh() {
@@ -55,6 +62,8 @@ void StepControl::start_afresh() {
 }
 
 std::optional<Ending> StepControl::judge(const Trial& trial) {
+  longest_solve_ = std::max(longest_solve_, trial.linear_iterations);
+  if (trial.cut_off) ++cut_off_solves_;
   std::optional<Ending> ending = test_convergence(trial);
   if (ending && trial.sums.floored && floor_ > kLeastFloor && !floor_is_needed_) {
     probing_floor_ = true;

@@ -57,6 +57,8 @@ class StepControl {
   /// What the last step predicted, if it was a small one.
   std::optional<double> small_gain_;
   int steps_at_floor_ = 0;
+  std::int32_t longest_solve_ = 0;
+  int cut_off_solves_ = 0;
   bool needs_double_ = false;
 };
 

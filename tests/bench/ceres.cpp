@@ -4,7 +4,6 @@
 //   bench_ceres PROBLEM...
 #include <cmath>
 #include <cstdio>
-#include <exception>
 #include <span>
 
 #include <ceres/ceres.h>
@@ -115,8 +114,6 @@ void run(std::span<char*> names) {
     const Case problem = find_case(name);
     if (const auto scene = load(problem)) {
       compare(context, problem, *scene);
-    } else {
-      fmt::print("{:<14} skipped: {} is not in the data folder\n", problem.name, problem.file);
     }
     std::fflush(stdout);
   }
@@ -126,11 +123,5 @@ void run(std::span<char*> names) {
 }  // namespace alidade::bench
 
 int main(int argc, char** argv) {
-  try {
-    alidade::bench::run(std::span(argv, argc).subspan(1));
-    return 0;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 1;
-  }
+  return alidade::bench::run_main(argc, argv, alidade::bench::run);
 }

@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include <fmt/core.h>
+
 #include "host/stopwatch.hpp"
 #include "tests/scenes/data.hpp"
 
@@ -41,8 +43,9 @@ Case find_case(const std::string& name) {
 std::optional<Scene> load(const Case& problem) {
   if (problem.recipe) return generate(*problem.recipe);
   const std::filesystem::path file = scenes::data_folder() / problem.file;
-  if (!exists(file)) return std::nullopt;
-  return scenes::read_bal(file);
+  if (exists(file)) return scenes::read_bal(file);
+  fmt::print("{:<14} skipped: there is no {}\n", problem.name, file.string());
+  return std::nullopt;
 }
 
 double Timing::seconds_to(double reference) const {
@@ -88,6 +91,16 @@ Measurement measure(Context& context, const Scene& scene, double reference, cons
   median.same_bits = same_bits;
   median.peak_bytes = context.info().peak_bytes_reserved;
   return median;
+}
+
+int run_main(int argc, char** argv, void (*run)(std::span<char*>)) {
+  try {
+    run(std::span(argv, argc).subspan(1));
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
 }
 
 }  // namespace alidade::bench

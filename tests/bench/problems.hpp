@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,7 @@ struct Case {
 
 /// A case's name, with ":SEED" for another seed of a generated one.
 Case find_case(const std::string& name);
-/// Nothing if the case's file is not there.
+/// Nothing, and a printed line, if the case's file is not there.
 std::optional<scenes::Scene> load(const Case& problem);
 
 /// The cost over time, from host arrays.
@@ -50,5 +51,8 @@ struct Measurement {
 /// One run to warm up, and then the median of `repeats` by time to the reference.
 Measurement measure(Context& context, const scenes::Scene& scene, double reference,
                     const Options& options, int repeats);
+
+/// Runs a benchmark on its arguments, and returns its exit status.
+int run_main(int argc, char** argv, void (*run)(std::span<char*>));
 
 }  // namespace alidade::bench

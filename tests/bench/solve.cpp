@@ -2,7 +2,6 @@
 //
 //   bench_solve DEVICE REPEATS [OPTION=VALUE]... PROBLEM...
 #include <cstdio>
-#include <exception>
 #include <span>
 
 #include <fmt/core.h>
@@ -44,8 +43,6 @@ void run(std::span<char*> arguments) {
     const Case problem = find_case(argument);
     if (const auto scene = load(problem)) {
       print_row(problem, measure(context, *scene, problem.reference, options, repeats));
-    } else {
-      fmt::print("{:<14} skipped: {} is not in the data folder\n", problem.name, problem.file);
     }
     std::fflush(stdout);
   }
@@ -55,11 +52,5 @@ void run(std::span<char*> arguments) {
 }  // namespace alidade::bench
 
 int main(int argc, char** argv) {
-  try {
-    alidade::bench::run(std::span(argv, argc).subspan(1));
-    return 0;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 1;
-  }
+  return alidade::bench::run_main(argc, argv, alidade::bench::run);
 }

@@ -40,15 +40,17 @@ struct PcgStep {
       state.gain += gain;
       ++state.iteration;
       team.for_each(job.size, [&](std::int64_t i) { job.solution[i] += length * direction(i); });
-      const bool converged = state.iteration * gain < job.tolerance * state.gain;
-      if (converged || state.iteration >= job.max_iterations) {
+      const bool converged = state.iteration >= job.accuracy.min_iterations &&
+                             state.iteration * gain < job.accuracy.tolerance * state.gain;
+      if (converged || state.iteration >= job.accuracy.max_iterations) {
         return finish(team, state, converged);
       }
     }
 
     const TwoSums sums =
         team.sum(job.size, [&](std::int64_t i) { return precondition(i, length); });
-    if (!(sums.first > 0)) return finish(team, state, sums.first == 0);
+    const double enough = job.damping.factor * job.accuracy.tolerance * state.gain;
+    if (!(sums.first > enough)) return finish(team, state, sums.first >= 0);
     const double carry = job.start ? 0 : sums.first / state.residual_product;
     team.for_each(job.size, [&](std::int64_t i) {
       job.residual[i] -= length * job.image[i];

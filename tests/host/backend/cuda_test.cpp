@@ -63,9 +63,9 @@ TEST_CASE("Device arrays on the caller's stream give the bits that host arrays g
                 {"does not point to host memory"});
   check_failure(
       [&] {
-        graph.add_factors("affine.3.3.3",
-                          {1, graph.add_variables(matrix(scene.points.data(), 2, 3))},
-                          variables.array);
+        graph.add_factors("bal.reprojection",
+                          {0, graph.add_variables(matrix(scene.points.data(), 2, 3))},
+                          variables.array, {{"pixel", pixels.array}});
       },
       ALIDADE_INVALID_ARGUMENT, {"index 2", "column 1"});
 }

@@ -53,13 +53,13 @@ TEST_CASE("Three decays are told apart, and a solve from the exact fit stays con
 
 // Every step gains under a millionth until the damping is far below the links' stiffness.
 TEST_CASE("A stiff chain follows the weak priors that pull it") {
-  constexpr int kLength = 300;
+  const int length = GENERATE(300, 400);
   const double stiffness = GENERATE(1e4, 1e6);
   const char* solver = GENERATE("auto", "implicit_schur");
   std::vector<std::int32_t> links;
   std::vector<std::int32_t> pulled;
   std::vector<double> pulls;
-  for (int i = 0; i < kLength; ++i) {
+  for (int i = 0; i < length; ++i) {
     if (i > 0) links.insert(links.end(), {i - 1, i});
     if (i % 10 > 0) continue;
     pulled.insert(pulled.end(), {i, i});
@@ -73,14 +73,14 @@ TEST_CASE("A stiff chain follows the weak priors that pull it") {
   Eigen::Matrix<double, 3, 6, Eigen::RowMajor> difference;
   const Eigen::Matrix3d identity = Eigen::Matrix3d::Identity();
   difference << -stiffness * identity, stiffness * identity;
-  const std::vector<double> zeros(std::size_t{3} * kLength);
+  const std::vector<double> zeros(std::size_t{3} * length);
 
   Context context = make_context();
   Graph graph(context);
   graph.add_variables(matrix(zeros, 3));
   graph.add_factors("affine.3.3.3", {0, 0}, matrix(links, 2),
-                    {{"a", repeated(difference.data(), 18, kLength - 1)},
-                     {"b", matrix(zeros.data(), kLength - 1, 3)}});
+                    {{"a", repeated(difference.data(), 18, length - 1)},
+                     {"b", matrix(zeros.data(), length - 1, 3)}});
   graph.add_factors(
       "affine.3.3", {0}, matrix(pulled, 1),
       {{"a", repeated(identity.data(), 9, std::ssize(pulled))}, {"b", matrix(pulls, 3)}});
