@@ -1,7 +1,5 @@
 #include "host/backend/cuda/cuda_backend.hpp"
 
-#include <cuda.h>
-
 #include "host/fail.hpp"
 
 namespace alidade::host {
@@ -9,23 +7,11 @@ namespace {
 
 using kernel::check;
 
-/// The driver's own calls, since the runtime's cannot put back a thread that had no context, and
-/// would start device 0 in trying.
-struct Driver {
-  decltype(&cuCtxGetCurrent) get_context = find<decltype(get_context)>("cuCtxGetCurrent");
-  decltype(&cuCtxSetCurrent) set_context = find<decltype(set_context)>("cuCtxSetCurrent");
-
-  template <class Function>
-  static Function find(const char* name) {
-    void* function = nullptr;
-    check(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault));
-    return reinterpret_cast<Function>(function);
-  }
-};
-
-const Driver& driver() {
-  static const Driver found;
-  return found;
+template <class Function>
+void find_in_driver(const char* name, Function*& function) {
+  void* found = nullptr;
+  check(cudaGetDriverEntryPointByVersion(name, &found, 12000, cudaEnableDefault));
+  function = reinterpret_cast<Function*>(found);
 }
 
 int attribute(cudaDeviceAttr which, int device) {
@@ -62,7 +48,8 @@ CudaBackend::CudaBackend(std::int32_t index) {
   if (index >= count) {
     fail(ALIDADE_DEVICE_ERROR, "there is no device cuda:{}; the last is cuda:{}", index, count - 1);
   }
-  driver();
+  find_in_driver("cuCtxGetCurrent", get_context_);
+  find_in_driver("cuCtxSetCurrent", set_context_);
   check(cudaInitDevice(index, 0, 0));
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index));
@@ -90,14 +77,12 @@ CudaBackend::~CudaBackend() {
 // These cannot fail on a device that works. On one that does not, the next checked call says so.
 void* CudaBackend::enter() noexcept {
   CUcontext previous = nullptr;
-  driver().get_context(&previous);
+  get_context_(&previous);
   cudaSetDevice(facts_.index);
   return previous;
 }
 
-void CudaBackend::leave(void* previous) noexcept {
-  driver().set_context(static_cast<CUcontext>(previous));
-}
+void CudaBackend::leave(void* previous) noexcept { set_context_(static_cast<CUcontext>(previous)); }
 
 void CudaBackend::set_stream(void* stream) {
   wait();

@@ -3,6 +3,8 @@
 #include <array>
 #include <memory>
 
+#include <cuda.h>
+
 #include "host/backend/backend.hpp"
 #include "host/backend/cuda/dense_cholesky.hpp"
 #include "host/backend/cuda/handles.hpp"
@@ -55,6 +57,10 @@ class CudaBackend final : public Backend {
     std::unique_ptr<DenseCholesky> cholesky;
   };
 
+  // The driver's own calls, since the runtime's cannot put back a thread that had no context, and
+  // would start device 0 in trying.
+  decltype(&cuCtxGetCurrent) get_context_ = nullptr;
+  decltype(&cuCtxSetCurrent) set_context_ = nullptr;
   DeviceFacts facts_;
   int multiprocessors_ = 0;
   std::size_t total_bytes_ = 0;
