@@ -78,7 +78,7 @@ class Columns {
  private:
   [[nodiscard]] __device__ unsigned* high() const { return low_ + near_; }
   [[nodiscard]] __device__ T* near_direction() const {
-    return reinterpret_cast<T*>(low_ + 2 * near_);
+    return reinterpret_cast<T*>(high() + near_);
   }
   [[nodiscard]] __device__ T* stage() const {
     return near_direction() + near_ + (threadIdx.x - kernel::lane()) * kPitch;

@@ -36,7 +36,7 @@ class Team {
     for_each(count, [&](std::int64_t i) { own = own + term(i); });
 
     auto* warps = reinterpret_cast<TwoSums*>(by_warp[sums_done_]);
-    TwoSums* blocks = partials_ + sums_done_++ * gridDim.x;
+    TwoSums* blocks = partials_ + std::size_t{gridDim.x} * sums_done_++;
     own = warp_sum(own);
     if (kernel::lane() == 0) warps[threadIdx.x / kernel::kWarp] = own;
     __syncthreads();
