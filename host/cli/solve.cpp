@@ -30,15 +30,16 @@ void catch_interrupt() {
 /// So that a long solve is not lost to a mistyped name.
 void check_writable(const std::filesystem::path& output) {
   namespace fs = std::filesystem;
-  const bool direct = fs::exists(output) && !fs::is_regular_file(output);
-  const fs::path folder =
-      fs::weakly_canonical(fs::absolute(direct ? "." : output)).parent_path() / ".";
-  const bool refused = (fs::exists(output) && access(output.c_str(), W_OK) != 0) ||
-                       (!direct && access(folder.c_str(), W_OK) != 0);
-  const int cause = refused ? errno : 0;
-  const int code = fs::is_directory(output) ? EISDIR : cause;
-  if (code != 0)
+  const auto refuse = [&](int code) {
     throw std::system_error(code, std::generic_category(), "cannot write " + output.string());
+  };
+  const fs::file_status status = fs::status(output);
+  if (fs::is_directory(status)) refuse(EISDIR);
+  if (fs::exists(status) && access(output.c_str(), W_OK) != 0) refuse(errno);
+  if (fs::exists(status) && !fs::is_regular_file(status)) return;
+  // A file is replaced, which takes its folder too.
+  const fs::path folder = fs::weakly_canonical(fs::absolute(output)).parent_path() / ".";
+  if (access(folder.c_str(), W_OK) != 0) refuse(errno);
 }
 
 void show_progress(const alidade_progress& now) {

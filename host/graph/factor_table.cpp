@@ -68,8 +68,9 @@ void FactorTable::append(alidade_factor_set set, const Argument& variables,
                          slot.index.data() + count_);
   }
   copy_constants(batch, added);
-  if (origin() != nullptr)
+  if (origin() != nullptr) {
     device_->run(Number{count_, static_cast<std::int32_t>(added), origin_.data() + count_});
+  }
   device_->wait();
   std::vector<bool> ascending;
   ascending.reserve(slots_.size());

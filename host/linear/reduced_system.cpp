@@ -40,8 +40,9 @@ ReducedSystem::Elimination ReducedSystem::prepare(const Group& group) const {
     device().zero(made.own_damping.data(), set.count * std::int64_t{sizeof(float)});
     std::vector<Tracks> tracks;
     tracks.reserve(group.factors.size());
-    for (const FactorPlan& factors : group.factors)
+    for (const FactorPlan& factors : group.factors) {
       tracks.push_back(factors.tracks(*linearization_));
+    }
     made.tracks = device().upload<Tracks>(tracks);
     made.blocks = {set.count,           set.size,
                    made.records.data(), made.weights.data(),
@@ -149,8 +150,9 @@ void ReducedSystem::evaluate_step(double damping, TrialState& trial) {
   if (damping < kCautiousDamping && std::ranges::any_of(eliminations_, guarded)) {
     linearization_->evaluate(trial);
     for (const Elimination& each : eliminations_) {
-      if (guarded(each))
+      if (guarded(each)) {
         device().run(TryFullSteps{each.blocks, trial.values(each.group->eliminated)});
+      }
     }
   }
   linearization_->evaluate(trial);

@@ -48,8 +48,9 @@ struct alignas(16) Reprojection {
       T* out = by_camera + 9 * row;
       T* by_q = out + 3;
       ALIDADE_UNROLL
-      for (int k = 0; k < 2; ++k)
+      for (int k = 0; k < 2; ++k) {
         by_q[k] = scale * (bend * p[row] * p[k] + (k == row ? distortion : 0));
+      }
       by_q[2] = by_q[0] * p[0] + by_q[1] * p[1];
       out[6] = distortion * p[row];
       out[7] = focal * radius2 * p[row];

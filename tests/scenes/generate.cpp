@@ -77,8 +77,9 @@ class Generator {
         longest_track_(plaza_ ? recipe.cameras / 4 : std::min(60, recipe.cameras / 4)),
         radius_(plaza_ ? 40 : std::max(40.0, 0.4 * recipe.cameras / kTurn)),
         random_(recipe.seed) {
-    if (!plaza_ && recipe.kind != "street")
+    if (!plaza_ && recipe.kind != "street") {
       throw std::invalid_argument("a scene is a plaza or a street");
+    }
     if (recipe.points < 1 || recipe.observations < std::int64_t{2} * recipe.points ||
         recipe.observations > std::int64_t{longest_track_} * recipe.points) {
       throw std::invalid_argument("the observations must be from 2 to " +

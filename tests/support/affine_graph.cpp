@@ -47,8 +47,9 @@ AffineGraph::AffineGraph(std::vector<Variables> variables, const std::vector<Fac
         const auto [count, size] = variables_[set];
         const int index = static_cast<int>(std::pow(random_.uniform(), 2) * count);
         data.variables.push_back(index);
-        for (int k = 0; k < size; ++k)
+        for (int k = 0; k < size; ++k) {
           data.columns.push_back(first_column_[set] + index * size + k);
+        }
       }
       for (int k = 0; k < shape.rows * data.width; ++k) data.a.push_back(random_.normal());
       for (int k = 0; k < shape.rows; ++k) data.b.push_back(random_.normal());

@@ -22,8 +22,9 @@ struct InvertBlock {
     ALIDADE_UNROLL
     for (int column = 0; column < size; ++column) {
       ALIDADE_UNROLL
-      for (int row = column; row < size; ++row)
+      for (int row = column; row < size; ++row) {
         block[row + column * size] = stored[row + column * size];
+      }
       block[column + column * size] +=
           job.damping.factor * job.damping.weight(job.diagonal[variable * size + column]);
     }

@@ -54,8 +54,9 @@ struct FactoriseBlock {
 
   ALIDADE_FN void operator()(std::int64_t variable) const {
     BlockFactor<Size> block{};
-    for (int set = 0; set < job.blocks.table_count; ++set)
+    for (int set = 0; set < job.blocks.table_count; ++set) {
       add_track(job.blocks.tracks[set], variable, block);
+    }
     ALIDADE_UNROLL
     for (int k = 0; k < Size; ++k) {
       const double weight = job.damping.weight(block.lower[k + k * Size]);

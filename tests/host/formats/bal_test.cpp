@@ -47,8 +47,9 @@ TEST_CASE("A fault in a BAL file is reported with the file, the line and the cau
   refused(replaced("\n0 0 -", "\n0 -1 -"), 2, "out of range");
   refused(replaced("\n0 1 3", "\n0 4294967297 3"), 3, "out of range");
   refused(replaced("\n0 1 3", "\n0 0.5 3"), 3, "not a whole number");
-  for (const char* word : {"nan", "-NaN", "inf", "1e999"})
+  for (const char* word : {"nan", "-NaN", "inf", "1e999"}) {
     refused(replaced("500", word), 10, "not finite");
+  }
   refused(replaced("0\\.25", "0,25"), 3, "\"0,25\", which is not a number");
   refused(replaced("500", "5\x1b[2J"), 10, "\\x1b");
   refused(replaced("500", std::string(5000, '0')), 10, "not a number");
