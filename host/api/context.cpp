@@ -25,8 +25,7 @@ constexpr std::array kOptions{
 };
 
 int thread_count(const CheckedOptions& options) {
-  const auto wanted = static_cast<int>(options.integer("threads"));
-  return wanted > 0 ? std::min(wanted, Threads::available()) : Threads::available();
+  return Threads::grant(static_cast<int>(options.integer("threads")));
 }
 
 std::unique_ptr<Backend> open_cuda(std::int32_t index) {

@@ -12,14 +12,16 @@ struct Threads::Arena : tbb::task_arena {
   using task_arena::task_arena;
 };
 
-// Asked for more than it has, oneTBB prints a warning.
-Threads::Threads(int count) : arena_(std::make_unique<Arena>(std::min(count, available()))) {}
+Threads::Threads(int count) : arena_(std::make_unique<Arena>(count)) {}
 
 Threads::~Threads() = default;
 
-int Threads::available() {
+// Asked for more than it has, oneTBB prints a warning.
+int Threads::grant(int wanted) {
   using tbb::global_control;
-  return static_cast<int>(global_control::active_value(global_control::max_allowed_parallelism));
+  const auto available =
+      static_cast<int>(global_control::active_value(global_control::max_allowed_parallelism));
+  return wanted > 0 ? std::min(wanted, available) : available;
 }
 
 int Threads::count() const { return arena_->max_concurrency(); }

@@ -10,13 +10,14 @@ namespace alidade::host {
 /// A context's share of the process's worker threads.
 class Threads {
  public:
-  /// At most `count` threads, and never more than the cores that the process may use.
+  /// `count` comes from grant().
   explicit Threads(int count);
   Threads(const Threads&) = delete;
   Threads& operator=(const Threads&) = delete;
   ~Threads();
 
-  static int available();
+  /// How many threads a request gets: never more than the process may use, and all of those for 0.
+  static int grant(int wanted);
   [[nodiscard]] int count() const;
 
   /// As alidade_host::parallel_for.

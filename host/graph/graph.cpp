@@ -14,10 +14,9 @@ StridedMatrix matrix_of(const VariableSet& set) {
                                set.size);
 }
 
-void copy_values(Device& device, const Argument& values, const VariableSet& to) {
-  values.require_shape(to.count, to.size);
+void require_fit(const Argument& values, const VariableSet& set) {
+  values.require_shape(set.count, set.size);
   values.require_convertible(ALIDADE_FLOAT64);
-  copy_in(device, values, matrix_of(to));
 }
 
 }  // namespace
@@ -34,7 +33,8 @@ alidade_variable_set Graph::add_variables(std::string_view type, const alidade_a
   VariableSet set{static_cast<std::int32_t>(given.matrix.rows),
                   static_cast<std::int32_t>(given.matrix.columns),
                   device_->allocate<double>(given.matrix.rows * given.matrix.columns)};
-  copy_values(*device_, given, set);
+  require_fit(given, set);
+  copy_in(*device_, given, matrix_of(set));
   variables_.push_back(std::move(set));
   return static_cast<alidade_variable_set>(variables_.size() - 1);
 }
@@ -79,13 +79,15 @@ FactorSlot Graph::make_slot(const FactorType& type, int slot, alidade_variable_s
 void Graph::read_variables(alidade_variable_set set, const alidade_array* values) {
   const VariableSet& from = variable_set(set, "set");
   const Argument to(*device_, values, "values");
-  to.require_shape(from.count, from.size);
-  to.require_convertible(ALIDADE_FLOAT64);
+  require_fit(to, from);
   copy_out(*device_, matrix_of(from), to);
 }
 
 void Graph::write_variables(alidade_variable_set set, const alidade_array* values) {
-  copy_values(*device_, Argument(*device_, values, "values"), variable_set(set, "set"));
+  const VariableSet& to = variable_set(set, "set");
+  const Argument from(*device_, values, "values");
+  require_fit(from, to);
+  copy_in(*device_, from, matrix_of(to));
 }
 
 VariableSet& Graph::variable_set(alidade_variable_set set, std::string_view name) {

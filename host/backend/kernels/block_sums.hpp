@@ -17,6 +17,7 @@
 
 namespace alidade::host::kernels {
 
+/// The pieces that the first round of sums joins.
 constexpr int kFold = 32;
 
 ALIDADE_FN int tiles_over(int size, int tile) { return (size + tile - 1) / tile; }
@@ -27,6 +28,7 @@ template <class Stored, class Sum, class Shape, int Width, bool Paired>
 struct SumPiece {
   static constexpr int kRows = Shape::kRows;
   static constexpr int kEliminated = Shape::kEliminated;
+  /// How many pairs ahead a CPU prefetches, and how many a CUDA thread loads at once.
   static constexpr int kLookAhead = 12;
   static constexpr int kPairsAhead = Shape::kExact && !Paired ? 2 : 1;
   using Slice = Tile<Sum, kRows, Width>;
