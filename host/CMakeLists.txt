@@ -20,44 +20,9 @@ function(export_only target map)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${map})
 endfunction()
 
-add_library(alidade SHARED
-  api/array.cpp
-  api/context.cpp
-  api/error.cpp
-  api/graph.cpp
-  api/options.cpp
-  api/plugins.cpp
-  api/problem.cpp
-  api/solve.cpp
-  backend/cpu/assembly.cpp
-  backend/cpu/cpu_backend.cpp
-  backend/cpu/dense.cpp
-  backend/cpu/pcg.cpp
-  backend/device.cpp
-  backend/pool.cpp
-  backend/threads.cpp
-  formats/bal.cpp
-  formats/output_file.cpp
-  formats/text_reader.cpp
-  graph/arrays.cpp
-  graph/factor_table.cpp
-  graph/graph.cpp
-  graph/linearization.cpp
-  linear/block_lists.cpp
-  linear/dense_schur.cpp
-  linear/implicit_schur.cpp
-  linear/linear_choice.cpp
-  linear/linear_solver.cpp
-  linear/reduced_system.cpp
-  linear/structure.cpp
-  loader/cuda_module.cpp
-  loader/locations.cpp
-  loader/plugin.cpp
-  loader/registry.cpp
-  options.cpp
-  solver/levenberg_marquardt.cpp
-  solver/solve_options.cpp
-  solver/step_control.cpp)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER library_sources EXCLUDE REGEX "^(cli|backend/cuda)/")
+add_library(alidade SHARED ${library_sources})
 add_library(alidade::alidade ALIAS alidade)
 target_link_libraries(alidade
   PUBLIC alidade::abi
@@ -68,13 +33,8 @@ set_target_properties(alidade PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${
 export_only(alidade api/exports.map)
 
 if(ALIDADE_CUDA)
-  add_library(alidade_cuda MODULE
-    backend/cuda/assembly.cu
-    backend/cuda/cuda_backend.cpp
-    backend/cuda/data.cu
-    backend/cuda/dense_cholesky.cpp
-    backend/cuda/pcg.cu
-    backend/cuda/staging.cpp)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS backend/cuda/*.cpp backend/cuda/*.cu)
+  add_library(alidade_cuda MODULE ${cuda_sources})
   target_link_libraries(alidade_cuda PRIVATE alidade_host_headers CUDA::toolkit)
   set_target_properties(alidade_cuda PROPERTIES
     PREFIX ""
@@ -85,12 +45,13 @@ if(ALIDADE_CUDA)
   export_only(alidade_cuda backend/cuda/exports.map)
 endif()
 
-add_executable(alidade_cli cli/commands.cpp cli/main.cpp cli/plugins.cpp cli/solve.cpp)
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(alidade_cli ${command_sources})
 target_include_directories(alidade_cli PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(alidade_cli PRIVATE
   alidade alidade::sdk CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 set_target_properties(alidade_cli PROPERTIES OUTPUT_NAME alidade)
-add_dependencies(alidade_cli bal)
+add_dependencies(alidade_cli shipped_plugins)
 if(ALIDADE_CUDA)
   add_dependencies(alidade_cli alidade_cuda)
 endif()

@@ -8,29 +8,17 @@ add_subdirectory(scenes)
 add_subdirectory(plugins)
 add_subdirectory(bench)
 
-add_executable(alidade_tests
-  host/api/context_test.cpp
-  host/api/dlpack_test.cpp
-  host/api/graph_test.cpp
-  host/cli/command_test.cpp
-  host/formats/bal_test.cpp
-  host/linear/schur_test.cpp
-  host/loader/registry_test.cpp
-  host/solver/bundle_adjustment_test.cpp
-  host/solver/convergence_test.cpp
-  host/solver/levenberg_marquardt_test.cpp
-  plugins/bal_test.cpp
-  sdk/dual_test.cpp
-  sdk/example_plugin_test.cpp
-  support/affine_graph.cpp
-  support/harness.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+if(NOT ALIDADE_CUDA)
+  list(FILTER test_sources EXCLUDE REGEX "cuda_test.cpp$")
+endif()
+add_executable(alidade_tests ${test_sources})
 target_link_libraries(alidade_tests PRIVATE
   scenes Catch2::Catch2WithMain dlpack::dlpack Eigen3::Eigen nlohmann_json::nlohmann_json)
 # The tests spend their time in the library, and compile in half the time like this.
 target_compile_options(alidade_tests PRIVATE -O1)
 add_dependencies(alidade_tests acme alidade_cli example_solve test_plugins)
 if(ALIDADE_CUDA)
-  target_sources(alidade_tests PRIVATE host/backend/cuda_test.cpp)
   target_link_libraries(alidade_tests PRIVATE CUDA::cudart_static)
 endif()
 
