@@ -22,6 +22,18 @@ inline std::string_view required_text(const char* text, std::string_view name) {
   return &required(text, name);
 }
 
+inline std::string_view required_name(const char* name, std::string_view what) {
+  if (required_text(name, what).empty()) refuse("{} is empty", what);
+  return name;
+}
+
+inline void check_range(std::int64_t value, std::int64_t least, std::int64_t most,
+                        std::string_view what) {
+  if (value < least || value > most) {
+    refuse("{} is {}; it must be from {} to {}", what, value, least, most);
+  }
+}
+
 /// `*pointer`, which must be at least as long as this library knows it.
 template <class T>
 T& sized(T* pointer, std::string_view name) {

@@ -12,16 +12,22 @@
 #define ALIDADE_ALIDADE_H
 
 #include <alidade/array.h>
+#include <alidade/batch.h>
+#include <alidade/blocks.h>
 #include <alidade/context.h>
+#include <alidade/derivatives.h>
 #include <alidade/device.h>
 #include <alidade/dlpack.h>
 #include <alidade/error.h>
+#include <alidade/factors.h>
 #include <alidade/graph.h>
 #include <alidade/log.h>
+#include <alidade/model.h>
 #include <alidade/options.h>
 #include <alidade/plugins.h>
 #include <alidade/problem.h>
 #include <alidade/solve.h>
+#include <alidade/variables.h>
 #include <alidade/version.h>
 
 #endif

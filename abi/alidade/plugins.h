@@ -11,11 +11,17 @@
 
 #include <alidade/context.h>
 #include <alidade/factor_shape.h>
+#include <alidade/loss_shape.h>
 
 struct alidade_plugin;
 
 typedef uint32_t alidade_component_kind;
-enum { ALIDADE_FACTOR_TYPE = 1 };
+enum {
+  ALIDADE_FACTOR_TYPE = 1,
+  ALIDADE_VARIABLE_TYPE = 2,
+  ALIDADE_LOSS = 3,
+  ALIDADE_INITIALISER = 4
+};
 
 /// The pointers in these two structs live as long as the context.
 typedef struct alidade_plugin_info {
@@ -30,8 +36,11 @@ typedef struct alidade_component_info {
   uint32_t struct_size;
   alidade_component_kind kind;
   const char* name;
-  uint32_t devices;                          ///< Bit `1 << kind` for each device kind it runs on.
-  const alidade_factor_shape* factor_shape;  ///< NULL unless it is a factor type.
+  uint32_t devices;  ///< Bit `1 << kind` for each device kind it runs on.
+  /// Each is NULL unless the component is of its kind. A factor shape's two records are never NULL.
+  const alidade_factor_shape* factor_shape;
+  const alidade_variable_shape* variable_shape;
+  const alidade_loss_shape* loss_shape;
 } alidade_component_info;
 
 /// Loads the plugin `file`: a path if it holds a '/', or else a file on the search path, with or

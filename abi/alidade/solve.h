@@ -1,4 +1,4 @@
-/// Minimises a graph's cost, half the sum of its squared residuals, by Levenberg-Marquardt.
+/// Minimises a graph's cost, the sum of its factors' (factors.h).
 #ifndef ALIDADE_SOLVE_H
 #define ALIDADE_SOLVE_H
 
@@ -13,7 +13,8 @@ enum {
   ALIDADE_ITERATION_LIMIT = 1,
   ALIDADE_TIME_LIMIT = 2,
   ALIDADE_CANCELLED = 3,
-  ALIDADE_STALLED = 4  ///< No step lowers the cost, though the derivatives say that one should.
+  ALIDADE_STALLED = 4,  ///< No step lowers the cost, though the derivatives say that one should.
+  ALIDADE_NO_VALUE = 5  ///< In a batch: the cost is not finite at the start.
 };
 
 typedef struct alidade_progress {
@@ -31,16 +32,17 @@ typedef struct alidade_progress {
 /// would change the graph fail. Any result but 0 cancels the solve.
 typedef int32_t (*alidade_progress_fn)(void* user, const alidade_progress* progress);
 
-/// The strings are static.
+/// The strings live as long as the context.
 typedef struct alidade_summary {
   uint32_t struct_size;
   alidade_termination termination;
   const char* termination_name;    ///< Such as "converged" or "iteration_limit".
   const char* reason;              ///< A sentence on which test ended the solve.
-  const char* linear_solver;       ///< "dense_schur" or "implicit_schur".
-  const char* jacobian_precision;  ///< At the end: "float" or "double".
-  double initial_cost;
-  double final_cost;  ///< Of the state that the graph now holds.
+  const char* linear_solver;       ///< Of the last step, as the option names it; or "none".
+  const char* jacobian_precision;  ///< At the end: "double", "float" or "bfloat16".
+  const char* initialiser;         ///< Whose estimate the solve started from, or "none".
+  double initial_cost;             ///< Before any initialiser.
+  double final_cost;               ///< Of the state that the graph now holds.
   int32_t iterations;
   int32_t accepted_iterations;
   int64_t linear_iterations;

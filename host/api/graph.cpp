@@ -52,7 +52,7 @@ alidade_status alidade_graph_add_variables(alidade_graph* graph, const char* typ
 alidade_status alidade_graph_add_factors(alidade_graph* graph, const alidade_factor_batch* batch,
                                          alidade_factor_set* set, alidade_error** error) {
   return on_device(graph, error, [&] {
-    const FactorType& type = graph->context->registry.factor_type(
+    const FactorType& type = graph->context->registry.find<FactorType>(
         required_text(sized(batch, "batch").type, "batch.type"));
     add_set(*graph, set, [&] { return graph->graph.add_factors(type, *batch); });
   });

@@ -5,8 +5,7 @@
 #include <optional>
 #include <string>
 
-#include <alidade/graph.h>
-#include <alidade/options.h>
+#include <alidade/alidade.h>
 
 #include "host/backend/device.hpp"
 #include "host/graph/graph.hpp"

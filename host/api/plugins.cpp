@@ -47,7 +47,6 @@ alidade_status alidade_describe_component(const alidade_context* context, int32_
                                           alidade_error** error) {
   return guard(error, [&] {
     const Plugin& found = *numbered(registry_of(context).plugins(), plugin, "plugin");
-    const FactorType& type = numbered(found.factor_types(), component, "component");
-    fill(info, "info", {0, ALIDADE_FACTOR_TYPE, type.name.c_str(), type.devices, &type.shape});
+    fill(info, "info", numbered(found.components(), component, "component")->info());
   });
 }

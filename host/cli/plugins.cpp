@@ -20,7 +20,8 @@ Json describe(const alidade_component_info& component) {
   for (const alidade_slot& slot : std::span(shape.slots, shape.slot_count)) {
     type["variables"].push_back({{"type", slot.variable_type}, {"size", slot.size}});
   }
-  for (const alidade_field& field : std::span(shape.fields, shape.field_count)) {
+  for (const alidade_field& field :
+       std::span(shape.constants->fields, shape.constants->field_count)) {
     type["constants"].push_back(
         {{"name", field.name}, {"type", alidade_element_name(field.type)}, {"size", field.count}});
   }

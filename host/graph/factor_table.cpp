@@ -12,22 +12,22 @@ namespace {
 /// The array for each of the type's fields.
 std::vector<const alidade_array*> match_fields(const FactorType& type,
                                                const alidade_factor_batch& batch) {
-  std::vector<const alidade_array*> arrays(type.fields.size());
+  std::vector<const alidade_array*> arrays(type.shape.constants.fields.size());
   for (int i = 0; i < batch.constant_count; ++i) {
     const alidade_named_array& given = sized_element(batch.constants, i, "batch.constants");
     const std::string_view name = required_text(given.name, "a constant's name");
-    const auto field = std::ranges::find(type.fields, name, &alidade_field::name);
-    if (field == type.fields.end()) {
+    const auto field = std::ranges::find(type.shape.constants.fields, name, &alidade_field::name);
+    if (field == type.shape.constants.fields.end()) {
       refuse("{} has no field '{}'; its fields are: {}", type.name, name,
-             join_names(type.fields, &alidade_field::name));
+             join_names(type.shape.constants.fields, &alidade_field::name));
     }
-    const alidade_array*& array = arrays[field - type.fields.begin()];
+    const alidade_array*& array = arrays[field - type.shape.constants.fields.begin()];
     if (array != nullptr) refuse("the field '{}' is given twice", name);
     array = &required(given.values, name);
   }
   if (const auto missing = std::ranges::find(arrays, nullptr); missing != arrays.end()) {
     refuse("{} needs an array for its field '{}'", type.name,
-           type.fields[missing - arrays.begin()].name);
+           type.shape.constants.fields[missing - arrays.begin()].name);
   }
   return arrays;
 }
@@ -40,7 +40,7 @@ void FactorTable::move_arrays(const Move& move) {
   std::vector<Buffer<std::int32_t>> indices;
   indices.reserve(slots_.size());
   for (const FactorSlot& slot : slots_) indices.push_back(move(slot.index, 1));
-  Buffer<char> constants = move(constants_, type_->shape.record_size);
+  Buffer<char> constants = move(constants_, type_->shape.constants.size);
   if (origin() != nullptr) origin_ = move(origin_, 1);
   constants_ = std::move(constants);
   for (std::size_t s = 0; s < slots_.size(); ++s) slots_[s].index = std::move(indices[s]);
@@ -83,25 +83,25 @@ void FactorTable::append(alidade_factor_set set, const Argument& variables,
 
 void FactorTable::copy_constants(const alidade_factor_batch& batch, std::int64_t count) {
   const std::vector<const alidade_array*> arrays = match_fields(*type_, batch);
-  const std::int64_t record_size = type_->shape.record_size;
+  const std::int64_t record_size = type_->shape.constants.size;
   char* records = constants_.data() + count_ * record_size;
   std::int64_t filled = 0;
-  for (const alidade_field& field : type_->fields) {
+  for (const alidade_field& field : type_->shape.constants.fields) {
     filled += field.count * alidade_element_size(field.type);
   }
-  if (filled != record_size && type_->shape.default_record == nullptr) {
+  if (filled != record_size && type_->shape.constants.defaults == nullptr) {
     device_->zero(records, count * record_size);
   } else if (filled != record_size) {
     const auto all = StridedMatrix::packed(records, ALIDADE_UINT8, record_size, count, 1);
     const auto one = device_->upload(
-        std::span(static_cast<const char*>(type_->shape.default_record), record_size));
+        std::span(static_cast<const char*>(type_->shape.constants.defaults), record_size));
     StridedMatrix repeated = all.packed_at(one.data());
     repeated.row_stride = 0;
     device_->run(CopyMatrix{repeated, all});
   }
 
   for (std::size_t i = 0; i < arrays.size(); ++i) {
-    const alidade_field& field = type_->fields[i];
+    const alidade_field& field = type_->shape.constants.fields[i];
     const Argument given(*device_, arrays[i], fmt::format("the constant '{}'", field.name));
     given.require_shape(count, field.count);
     given.require_convertible(field.type);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <alidade/graph.h>
+#include <alidade/factors.h>
 
 #include "host/graph/arrays.hpp"
 #include "host/loader/plugin.hpp"
@@ -37,7 +37,7 @@ class FactorTable {
 
   [[nodiscard]] const FactorType& type() const { return *type_; }
   [[nodiscard]] std::int32_t count() const { return count_; }
-  [[nodiscard]] std::int32_t rows() const { return type_->shape.residual_size; }
+  [[nodiscard]] std::int32_t rows() const { return type_->shape.rows; }
   [[nodiscard]] const std::vector<FactorSlot>& slots() const { return slots_; }
   [[nodiscard]] const void* constants() const { return constants_.data(); }
   /// Each factor's number as it was appended; null while they are still in that order.

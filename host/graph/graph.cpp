@@ -46,10 +46,10 @@ alidade_factor_set Graph::add_factors(const FactorType& type, const alidade_fact
          type.plugin, device_->facts().kind == ALIDADE_CUDA ? "CUDA" : "CPU", type.name);
   }
   const Argument variables(*device_, batch.variables, "batch.variables");
-  variables.require_shape(variables.matrix.rows, type.shape.slot_count);
+  variables.require_shape(variables.matrix.rows, type.view.shape.slot_count);
   std::vector<FactorSlot> slots;
-  slots.reserve(type.slots.size());
-  for (int s = 0; s < type.shape.slot_count; ++s) {
+  slots.reserve(type.shape.slots.size());
+  for (int s = 0; s < type.view.shape.slot_count; ++s) {
     slots.push_back(make_slot(type, s, (&required(batch.sets, "batch.sets"))[s]));
   }
   const auto alike = std::ranges::find_if(factors_, [&](const FactorTable& table) {
@@ -68,7 +68,7 @@ alidade_factor_set Graph::add_factors(const FactorType& type, const alidade_fact
 
 FactorSlot Graph::make_slot(const FactorType& type, int slot, alidade_variable_set set) {
   const VariableSet& target = variable_set(set, fmt::format("batch.sets[{}]", slot));
-  const alidade_slot& wanted = type.slots[slot];
+  const alidade_slot& wanted = type.shape.slots[slot];
   if (wanted.size != target.size || std::string_view(wanted.variable_type) != ALIDADE_VECTOR) {
     refuse("slot {} of {} takes a {} of size {}, but set {} holds vectors of size {}", slot,
            type.name, wanted.variable_type, wanted.size, set, target.size);

@@ -22,7 +22,7 @@ Linearization::Linearization(Graph& graph, Precision jacobians, Precision deriva
   for (const FactorTable& factors : graph.factors()) {
     const std::int64_t rows = std::int64_t{factors.count()} * factors.rows();
     Blocks& table = tables_.emplace_back(Blocks{graph.device().allocate<double>(rows), {}});
-    for (const alidade_slot& slot : factors.type().slots) {
+    for (const alidade_slot& slot : factors.type().shape.slots) {
       table.jacobians.push_back(graph.device().allocate<char>(rows * slot.size * scalar_size()));
     }
   }
@@ -51,14 +51,14 @@ std::optional<std::string> Linearization::find_non_finite() {
   const auto report = device.allocate_report<Lowest>(1);
   for (int table = 0; table < std::ssize(tables_); ++table) {
     const FactorTable& factors = graph_->factors()[table];
-    for (int slot = -1; slot < factors.type().shape.slot_count; ++slot) {
+    for (int slot = -1; slot < factors.type().view.shape.slot_count; ++slot) {
       const StridedMatrix values =
           slot < 0
               ? StridedMatrix::packed(residuals(table), ALIDADE_FLOAT64, sizeof(double),
                                       factors.count(), factors.rows())
               : StridedMatrix::packed(
                     jacobian(table, slot), element_type(precision_), scalar_size(), factors.count(),
-                    std::int64_t{factors.rows()} * factors.type().slots[slot].size);
+                    std::int64_t{factors.rows()} * factors.type().shape.slots[slot].size);
       device.run(FindNonFinite{values, factors.origin(), report.data()});
       device.wait();
       if (report.data()->index == Lowest::kNone) continue;
@@ -84,7 +84,10 @@ void Linearization::call_plugin(int table, TrialState* trial) {
   }
   const alidade_factor_call call{.struct_size = sizeof call,
                                  .count = factors.count(),
+                                 .shape = &factors.type().view.shape,
                                  .constants = factors.constants(),
+                                 .shared = nullptr,
+                                 .shared_indices = nullptr,
                                  .indices = indices.data(),
                                  .values = values.data(),
                                  .residuals = residuals(table),

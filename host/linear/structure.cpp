@@ -72,7 +72,7 @@ FactorPlan plan_factors(Graph& graph, int id, const std::vector<Role>& roles,
     if (roles[factors.slots()[s].set] != Role::kEliminated) continue;
     plan.track_starts = graph.factors()[id].sort(s);
     plan.eliminated_slot = s;
-    plan.eliminated_size = factors.type().slots[s].size;
+    plan.eliminated_size = factors.type().shape.slots[s].size;
     plan.track_index = factors.slots()[s].index.data();
   }
   for (int s = 0; s < std::ssize(factors.slots()); ++s) {

@@ -1,22 +1,11 @@
-// The host's own copy of a plugin's tables, checked once so that nothing later has to.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include <alidade/plugin/factor.h>
+#include "host/loader/component.hpp"
 
 namespace alidade::host {
-
-struct FactorType {
-  std::string name;
-  std::string plugin;
-  std::vector<alidade_slot> slots;
-  std::vector<alidade_field> fields;
-  alidade_factor_shape shape;  ///< Points into `slots` and `fields`.
-  std::uint32_t devices;
-  alidade_factor_fn evaluate, linearize;
-};
 
 class Plugin {
  public:
@@ -31,15 +20,17 @@ class Plugin {
   [[nodiscard]] const std::string& file() const { return file_; }
   /// The file, or words for a plugin that has none.
   [[nodiscard]] std::string origin() const;
-  [[nodiscard]] const std::vector<FactorType>& factor_types() const { return factor_types_; }
-  [[nodiscard]] const FactorType* find(std::string_view type) const;
+  [[nodiscard]] const std::vector<std::unique_ptr<Component>>& components() const {
+    return components_;
+  }
+  [[nodiscard]] const Component* find(std::string_view component) const;
 
  private:
   void read_table();
 
   const alidade_plugin* table_;
   std::string file_;
-  std::vector<FactorType> factor_types_;
+  std::vector<std::unique_ptr<Component>> components_;
 };
 
 }  // namespace alidade::host

@@ -63,10 +63,10 @@ void Registry::add(std::unique_ptr<Plugin> plugin) {
     fail(ALIDADE_PLUGIN_ERROR, "cannot use {}: a plugin named '{}' is loaded already, from {}",
          plugin->origin(), plugin->name(), rival->origin());
   }
-  for (const FactorType& type : plugin->factor_types()) {
-    if (const Plugin* rival = declaring(type.name)) {
+  for (const auto& component : plugin->components()) {
+    if (const Plugin* rival = declaring(component->name)) {
       fail(ALIDADE_PLUGIN_ERROR, "cannot use {}: it declares the name '{}', and so does {}",
-           plugin->origin(), type.name, rival->origin());
+           plugin->origin(), component->name, rival->origin());
     }
   }
   log_->write(ALIDADE_LOG_INFO, "loaded plugin {} {} from {}", plugin->name(),
@@ -90,17 +90,23 @@ std::string Registry::discover() {
   return faults;
 }
 
-const FactorType& Registry::factor_type(std::string_view name) {
+const Component& Registry::find(alidade_component_kind kind, std::string_view name) {
   const std::string faults = declaring(name) == nullptr ? discover() : "";
-  if (const Plugin* plugin = declaring(name)) return *plugin->find(name);
+  if (const Plugin* plugin = declaring(name);
+      plugin != nullptr && plugin->find(name)->kind == kind) {
+    return *plugin->find(name);
+  }
   std::vector<std::string_view> known;
+  if (kind == ALIDADE_VARIABLE_TYPE) known.emplace_back(ALIDADE_VECTOR);
   for (const auto& plugin : plugins_) {
-    for (const FactorType& type : plugin->factor_types()) known.emplace_back(type.name);
+    for (const auto& component : plugin->components()) {
+      if (component->kind == kind) known.emplace_back(component->name);
+    }
   }
   fail(ALIDADE_NOT_FOUND,
-       "no plugin declares the factor type '{}'; load its plugin, or put it in {}. Known types: "
-       "{}{}{}",
-       name, listed(search_path_), join_names(known), faults.empty() ? "" : "\n", faults);
+       "no plugin declares the {} '{}'; load its plugin, or put it in {}. There are: {}{}{}",
+       kind_name(kind), name, listed(search_path_), join_names(known), faults.empty() ? "" : "\n",
+       faults);
 }
 
 fs::path Registry::locate(std::string_view file) const {

@@ -23,11 +23,15 @@ class Registry {
   /// Loads all that it can from the search path. Returns the faults, a line each.
   std::string discover();
 
-  /// Searches the path if the type is not known yet.
-  const FactorType& factor_type(std::string_view name);
+  /// The FactorType, VariableType or Loss of that name. Searches the path if it is not known yet.
+  template <class Kind>
+  const Kind& find(std::string_view name) {
+    return static_cast<const Kind&>(find(Kind::kKind, name));
+  }
   [[nodiscard]] const std::vector<std::unique_ptr<Plugin>>& plugins() const { return plugins_; }
 
  private:
+  const Component& find(alidade_component_kind kind, std::string_view name);
   [[nodiscard]] std::filesystem::path locate(std::string_view file) const;
   [[nodiscard]] const Plugin* named(std::string_view name) const;
   [[nodiscard]] const Plugin* declaring(std::string_view type) const;

@@ -36,7 +36,7 @@ struct Size {
     for (const FactorTable& factors : graph.factors()) {
       const std::int64_t set_rows = std::int64_t{factors.count()} * factors.rows();
       rows += set_rows;
-      for (const alidade_slot& slot : factors.type().slots) entries += set_rows * slot.size;
+      for (const alidade_slot& slot : factors.type().shape.slots) entries += set_rows * slot.size;
     }
   }
 };

@@ -48,14 +48,16 @@ class FactorType {
     }
   }
   static constexpr auto kFields = fields_of<Functor>();
+  static constexpr alidade_record kConstants{sizeof(alidade_record),
+                                             std::is_empty_v<Functor> ? 0 : int{sizeof(Functor)},
+                                             kFields.data(), kFields.size(), default_record()};
   static constexpr alidade_factor_shape kShape{sizeof(alidade_factor_shape),
                                                Functor::Shape::kResiduals,
-                                               Functor::Shape::kSlotCount,
-                                               static_cast<int>(kFields.size()),
                                                Functor::Shape::kSlots.data(),
-                                               kFields.data(),
-                                               std::is_empty_v<Functor> ? 0 : int{sizeof(Functor)},
-                                               default_record()};
+                                               Functor::Shape::kSlotCount,
+                                               &kConstants,
+                                               nullptr,
+                                               nullptr};
 
  public:
   static constexpr alidade_factor_type kTable{

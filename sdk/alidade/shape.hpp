@@ -28,7 +28,7 @@ struct Shape {
   static constexpr int kSlotCount = sizeof...(Variables);
   static constexpr int kInputs = (Variables::kSize + ...);
   static constexpr std::array<alidade_slot, kSlotCount> kSlots{
-      {{sizeof(alidade_slot), Variables::kSize, Variables::kType}...}};
+      {{sizeof(alidade_slot), Variables::kSize, Variables::kType, 0}...}};
 
   /// Where a slot's coordinates begin among all of the factor's inputs.
   static constexpr int first_input(int slot) {

@@ -15,8 +15,8 @@ int main(void) {
   const alidade_array pixels = alidade_matrix(xy, ALIDADE_FLOAT64, 8, 2);
   const alidade_named_array pixel = {sizeof pixel, "pixel", &pixels};
   alidade_variable_set sets[2];
-  const alidade_factor_batch batch = {
-      sizeof batch, "bal.reprojection", &variables, sets, &pixel, 1};
+  const alidade_factor_batch batch = {sizeof batch, 0, "bal.reprojection", &variables, sets,
+                                      &pixel,       1};
 
   alidade_context* context = NULL;
   alidade_graph* graph = NULL;

@@ -38,10 +38,10 @@ static alidade_status run(const alidade_host* host, const alidade_factor_call* c
   return ALIDADE_OK;
 }
 
-static const alidade_slot slot = {sizeof slot, 1, ALIDADE_VECTOR};
+static const alidade_slot slot = {sizeof slot, 1, ALIDADE_VECTOR, 0};
 static const alidade_field field = {sizeof field, ALIDADE_FLOAT64, "target", 0, 1};
-static const alidade_factor_shape shape = {sizeof shape,   1,   1, 1, &slot, &field,
-                                           sizeof(double), NULL};
+static const alidade_record record = {sizeof record, sizeof(double), &field, 1, NULL};
+static const alidade_factor_shape shape = {sizeof shape, 1, &slot, 1, &record, NULL, NULL};
 static const alidade_factor_type offset = {
     {sizeof offset, ALIDADE_FACTOR_TYPE, "plain.offset"}, &shape, 1U << ALIDADE_CPU, run, run};
 static const alidade_component* const components[] = {&offset.component, &offset.component};

@@ -112,18 +112,22 @@ TEST_CASE("A caller built with longer structs keeps what the library does not kn
 #define ENDS_WITH(Struct, member) \
   (offsetof(Struct, member) + sizeof(Struct::member) == sizeof(Struct))
 // NOLINTBEGIN(bugprone-sizeof-expression)
-static_assert(ENDS_WITH(alidade_array, strides) && ENDS_WITH(alidade_named_array, values) &&
-              ENDS_WITH(alidade_context_info, allocations) &&
-              ENDS_WITH(alidade_option_info, maximum) && ENDS_WITH(alidade_slot, variable_type) &&
-              ENDS_WITH(alidade_field, count) && ENDS_WITH(alidade_factor_shape, default_record) &&
-              ENDS_WITH(alidade_factor_batch, constant_count) &&
-              ENDS_WITH(alidade_progress, seconds) && ENDS_WITH(alidade_summary, solve_seconds) &&
-              ENDS_WITH(alidade_problem_info, factor_count) &&
-              ENDS_WITH(alidade_plugin_info, file) &&
-              ENDS_WITH(alidade_component_info, factor_shape) &&
-              ENDS_WITH(alidade_plugin, component_count) && ENDS_WITH(alidade_host, fail) &&
-              ENDS_WITH(alidade_factor_call, derivative_type) &&
-              ENDS_WITH(alidade_factor_type, linearize));
+static_assert(
+    ENDS_WITH(alidade_array, strides) && ENDS_WITH(alidade_named_array, values) &&
+    ENDS_WITH(alidade_context_info, allocations) && ENDS_WITH(alidade_option_info, maximum) &&
+    ENDS_WITH(alidade_slot, tangent_size) && ENDS_WITH(alidade_field, count) &&
+    ENDS_WITH(alidade_factor_shape, g2o_tag) && ENDS_WITH(alidade_record, defaults) &&
+    ENDS_WITH(alidade_variable_shape, g2o_tag) && ENDS_WITH(alidade_loss_shape, limits) &&
+    ENDS_WITH(alidade_variable_set_info, removed_count) &&
+    ENDS_WITH(alidade_variable_list, which) && ENDS_WITH(alidade_factor_set_info, removed_count) &&
+    ENDS_WITH(alidade_derivative_report, error) && ENDS_WITH(alidade_block_request, blocks) &&
+    ENDS_WITH(alidade_covariance_info, unknowns) && ENDS_WITH(alidade_model_info, cost) &&
+    ENDS_WITH(alidade_batch_set, problems) && ENDS_WITH(alidade_batch, terminations) &&
+    ENDS_WITH(alidade_factor_batch, constant_count) && ENDS_WITH(alidade_progress, seconds) &&
+    ENDS_WITH(alidade_summary, solve_seconds) && ENDS_WITH(alidade_problem_info, factor_count) &&
+    ENDS_WITH(alidade_plugin_info, file) && ENDS_WITH(alidade_component_info, loss_shape) &&
+    ENDS_WITH(alidade_plugin, component_count) && ENDS_WITH(alidade_host, fail) &&
+    ENDS_WITH(alidade_factor_call, derivative_type) && ENDS_WITH(alidade_factor_type, linearize));
 // NOLINTEND(bugprone-sizeof-expression)
 
 TEST_CASE("The log gets the messages at and above its level") {

@@ -21,9 +21,10 @@ struct Tables {
     return host->fail(host, "the licence has expired");
   }
 
-  alidade_slot slot{sizeof slot, 1, ALIDADE_VECTOR};
+  alidade_slot slot{sizeof slot, 1, ALIDADE_VECTOR, 0};
   alidade_field field{sizeof field, ALIDADE_FLOAT64, "weight", 0, 1};
-  alidade_factor_shape shape{sizeof shape, 1, 1, 1, &slot, &field, 8, nullptr};
+  alidade_record record{sizeof record, 8, &field, 1, nullptr};
+  alidade_factor_shape shape{sizeof shape, 1, &slot, 1, &record, nullptr, nullptr};
   alidade_factor_type type{
       {sizeof type, ALIDADE_FACTOR_TYPE, "own.type"}, &shape, 3, give_up, give_up};
   const alidade_component* component = &type.component;
@@ -80,7 +81,7 @@ TEST_CASE("A faulty table is refused with the entry that is wrong") {
   refused([](Tables& t) { t.shape.slot_count = 17; }, "slot_count is 17");
   refused([](Tables& t) { t.slot.size = 129; }, "size is 129");
   refused([](Tables& t) { t.field.count = 2; }, "'weight' does not lie within");
-  refused([](Tables& t) { t.shape.record_size = 12; }, "'weight' is not aligned");
+  refused([](Tables& t) { t.record.size = 12; }, "'weight' is not aligned");
   CHECK(context.plugins().size() == 1);
 }
 
