@@ -6,6 +6,9 @@ find_package(FastFloat REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(TBB REQUIRED)
+# SuiteSparse 5 has no CMake package.
+find_library(CAMD_LIBRARY camd REQUIRED)
+find_path(CAMD_INCLUDE_DIR suitesparse/camd.h REQUIRED)
 
 add_library(alidade_host_headers INTERFACE)
 target_include_directories(alidade_host_headers INTERFACE ${PROJECT_SOURCE_DIR})
@@ -22,13 +25,24 @@ endfunction()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER library_sources EXCLUDE REGEX "^(cli|backend/cuda)/")
+# The back ends and the sparse factorisation are tested apart from the C API too.
+set(numerical "^(backend|linear/cholesky)/")
+set(numerical_sources ${library_sources})
+list(FILTER numerical_sources INCLUDE REGEX ${numerical})
+list(FILTER library_sources EXCLUDE REGEX ${numerical})
+add_library(alidade_numerical STATIC ${numerical_sources})
+target_link_libraries(alidade_numerical PUBLIC alidade_host_headers PRIVATE ${CAMD_LIBRARY})
+target_include_directories(alidade_numerical SYSTEM PRIVATE ${CAMD_INCLUDE_DIR})
+
 add_library(alidade SHARED ${library_sources})
 add_library(alidade::alidade ALIAS alidade)
-target_link_libraries(alidade
-  PUBLIC alidade::abi
-  PRIVATE alidade_host_headers dlpack::dlpack Eigen3::Eigen FastFloat::fast_float TBB::tbb)
-target_compile_definitions(alidade PRIVATE EIGEN_MPL2_ONLY)
-target_compile_options(alidade PRIVATE -fno-math-errno -Wno-psabi)
+target_link_libraries(alidade PUBLIC alidade::abi PRIVATE alidade_numerical)
+foreach(target alidade alidade_numerical)
+  target_link_libraries(${target}
+    PRIVATE dlpack::dlpack Eigen3::Eigen FastFloat::fast_float TBB::tbb)
+  target_compile_definitions(${target} PRIVATE EIGEN_MPL2_ONLY)
+  target_compile_options(${target} PRIVATE -fno-math-errno -Wno-psabi)
+endforeach()
 set_target_properties(alidade PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${ALIDADE_ABI_VERSION})
 export_only(alidade api/exports.map)
 

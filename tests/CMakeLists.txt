@@ -14,7 +14,8 @@ if(NOT ALIDADE_CUDA)
 endif()
 add_executable(alidade_tests ${test_sources})
 target_link_libraries(alidade_tests PRIVATE
-  scenes Catch2::Catch2WithMain dlpack::dlpack Eigen3::Eigen nlohmann_json::nlohmann_json)
+  alidade_numerical scenes Catch2::Catch2WithMain dlpack::dlpack Eigen3::Eigen
+  nlohmann_json::nlohmann_json)
 # The tests spend their time in the library, and compile in half the time like this.
 target_compile_options(alidade_tests PRIVATE -O1)
 add_dependencies(alidade_tests acme alidade_cli example_solve test_plugins)

@@ -6,8 +6,10 @@
 
 #include <alidade/plugin/host.h>
 
+#include "host/backend/cholesky_operations.hpp"
 #include "host/backend/data_operations.hpp"
 #include "host/backend/schur_operations.hpp"
+#include "host/backend/sparse_matrix.hpp"
 
 namespace alidade::host {
 
@@ -72,6 +74,10 @@ class Backend {
   /// is read and overwritten. `*failed`, on the device, is 0 if it is positive definite.
   virtual void solve_dense(const alidade_host& host, double* matrix, std::int32_t size,
                            double* vector, std::int32_t* failed) = 0;
+  virtual void run(const alidade_host& host, const CholeskyOperation& operation) = 0;
+  /// y = matrix x.
+  virtual void multiply_sparse(const alidade_host& host, const SparseMatrix& matrix,
+                               const double* x, double* y) = 0;
 
   virtual void wait() {}
   /// Waits for the work that was queued before the previous call, so that a loop can watch a report

@@ -25,6 +25,9 @@ class CpuBackend final : public Backend {
   void run(const alidade_host& host, const PcgOperation& operation) override;
   void solve_dense(const alidade_host& host, double* matrix, std::int32_t size, double* vector,
                    std::int32_t* failed) override;
+  void run(const alidade_host& host, const CholeskyOperation& operation) override;
+  void multiply_sparse(const alidade_host& host, const SparseMatrix& matrix, const double* x,
+                       double* y) override;
 
  private:
   int threads_;

@@ -133,10 +133,11 @@ void CudaBackend::zero(const alidade_host& /*host*/, void* memory, std::size_t b
   check(cudaMemsetAsync(memory, 0, bytes, stream_));
 }
 
-void CudaBackend::solve_dense(const alidade_host& host, double* matrix, std::int32_t size,
-                              double* vector, std::int32_t* failed) {
-  if (!resources_->cholesky) resources_->cholesky = std::make_unique<DenseCholesky>();
-  resources_->cholesky->solve(host, matrix, size, vector, failed);
+void CudaBackend::multiply_sparse(const alidade_host& host, const SparseMatrix& matrix,
+                                  const double* x, double* y) {
+  if (matrix.entries == 0) return zero(host, y, matrix.size * sizeof *y);
+  if (!resources_->sparse_product) resources_->sparse_product = std::make_unique<SparseProduct>();
+  resources_->sparse_product->multiply(host, matrix, x, y);
 }
 
 void CudaBackend::wait() { check(cudaStreamSynchronize(stream_)); }

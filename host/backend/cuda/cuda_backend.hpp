@@ -8,6 +8,7 @@
 #include "host/backend/backend.hpp"
 #include "host/backend/cuda/dense_cholesky.hpp"
 #include "host/backend/cuda/handles.hpp"
+#include "host/backend/cuda/sparse_product.hpp"
 #include "host/backend/cuda/staging.hpp"
 
 namespace alidade::host {
@@ -42,6 +43,9 @@ class CudaBackend final : public Backend {
   void run(const alidade_host& host, const PcgOperation& operation) override;
   void solve_dense(const alidade_host& host, double* matrix, std::int32_t size, double* vector,
                    std::int32_t* failed) override;
+  void run(const alidade_host& host, const CholeskyOperation& operation) override;
+  void multiply_sparse(const alidade_host& host, const SparseMatrix& matrix, const double* x,
+                       double* y) override;
 
   void wait() override;
   void keep_pace() override;
@@ -55,6 +59,7 @@ class CudaBackend final : public Backend {
     std::array<Event, 2> paces{make_event(), make_event()};
     Staging staging;
     std::unique_ptr<DenseCholesky> cholesky;
+    std::unique_ptr<SparseProduct> sparse_product;
   };
 
   // The driver's own calls, since the runtime's cannot put back a thread that had no context, and

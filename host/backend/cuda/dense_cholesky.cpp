@@ -1,39 +1,25 @@
 #include "host/backend/cuda/dense_cholesky.hpp"
 
-#include <string>
-
 #include <alidade/kernel/scratch.hpp>
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 
-#include "host/shared_object.hpp"
+#include "host/backend/cuda/toolkit_library.hpp"
 
 namespace alidade::host {
 namespace {
 
-SharedObject open(const std::string& name, int major_version) {
-  return {"lib" + name + ".so." + std::to_string(major_version), ALIDADE_DEVICE_ERROR};
-}
-
 void check(cusolverStatus_t status) {
-  if (status == CUSOLVER_STATUS_SUCCESS) return;
-  fail(status == CUSOLVER_STATUS_ALLOC_FAILED ? ALIDADE_OUT_OF_MEMORY : ALIDADE_DEVICE_ERROR,
-       "cuSOLVER failed with status {}", static_cast<int>(status));
+  check_toolkit("cuSOLVER", status, CUSOLVER_STATUS_ALLOC_FAILED);
 }
 
-void check(cublasStatus_t status) {
-  if (status == CUBLAS_STATUS_SUCCESS) return;
-  fail(status == CUBLAS_STATUS_ALLOC_FAILED ? ALIDADE_OUT_OF_MEMORY : ALIDADE_DEVICE_ERROR,
-       "cuBLAS failed with status {}", static_cast<int>(status));
-}
+void check(cublasStatus_t status) { check_toolkit("cuBLAS", status, CUBLAS_STATUS_ALLOC_FAILED); }
 
 }  // namespace
 
-#define ALIDADE_IMPORT(library, function) (library).get<decltype(function)>(#function)
-
 struct DenseCholesky::Libraries {
-  SharedObject blas = open("cublas", CUBLAS_VER_MAJOR);
-  SharedObject solver = open("cusolver", CUSOLVER_VER_MAJOR);
+  SharedObject blas = open_toolkit_library("cublas", CUBLAS_VER_MAJOR);
+  SharedObject solver = open_toolkit_library("cusolver", CUSOLVER_VER_MAJOR);
   std::unique_ptr<cublasContext, decltype(&cublasDestroy_v2)> blas_handle{
       nullptr, ALIDADE_IMPORT(blas, cublasDestroy_v2)};
   std::unique_ptr<cusolverDnContext, decltype(&cusolverDnDestroy)> solver_handle{
