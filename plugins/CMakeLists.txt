@@ -1,4 +1,17 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${ALIDADE_PLUGIN_DIRECTORY})
 
-alidade_add_plugin(bal bal/plugin.cpp)
-add_custom_target(shipped_plugins DEPENDS bal)
+add_custom_target(shipped_plugins)
+
+# Builds the sources in the folder NAME as a plugin that ships with the library.
+function(add_shipped_plugin name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  alidade_add_plugin(${name} ${sources})
+  add_dependencies(shipped_plugins ${name})
+endfunction()
+
+add_shipped_plugin(bal)
+add_shipped_plugin(cameras)
+add_shipped_plugin(imu)
+add_shipped_plugin(losses)
+add_shipped_plugin(manifolds)
+add_shipped_plugin(slam)

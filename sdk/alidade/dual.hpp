@@ -25,6 +25,15 @@ class Dual {
     return result;
   }
 
+  /// As input(), for an `index` that is known only at run time. One out of range gives a constant.
+  ALIDADE_FN static Dual any_input(double value, int index) {
+    Dual result(value);
+    ALIDADE_UNROLL
+    for (int i = 0; i < N; ++i) result.derivatives_[i] = i == index ? 1 : 0;
+    result.live_ = ~std::uint64_t{0};
+    return result;
+  }
+
   [[nodiscard]] ALIDADE_FN double value() const { return value_; }
   [[nodiscard]] ALIDADE_FN Derivative derivative(int index) const { return derivatives_[index]; }
 
@@ -174,6 +183,17 @@ ALIDADE_FN double chain(double value, double /*slope*/, double /*a*/) { return v
 template <class Derivative, int N>
 ALIDADE_FN Dual<Derivative, N> chain(double value, double slope, const Dual<Derivative, N>& a) {
   return Dual<Derivative, N>::combine(value, slope, a, 0, {});
+}
+
+/// Likewise f(a, b).
+ALIDADE_FN double chain(double value, double /*by_a*/, double /*a*/, double /*by_b*/,
+                        double /*b*/) {
+  return value;
+}
+template <class Derivative, int N>
+ALIDADE_FN Dual<Derivative, N> chain(double value, double by_a, const Dual<Derivative, N>& a,
+                                     double by_b, const Dual<Derivative, N>& b) {
+  return Dual<Derivative, N>::combine(value, by_a, a, by_b, b);
 }
 
 }  // namespace alidade

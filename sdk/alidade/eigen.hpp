@@ -6,16 +6,6 @@
 #include <Eigen/Geometry>
 #include <alidade/dual.hpp>
 
-namespace alidade {
-
-/// Views three coordinates as a vector.
-template <class T>
-ALIDADE_FN Eigen::Map<const Eigen::Matrix<T, 3, 1>> vec3(const T* coordinates) {
-  return Eigen::Map<const Eigen::Matrix<T, 3, 1>>(coordinates);
-}
-
-}  // namespace alidade
-
 // NOLINTBEGIN(readability-identifier-naming): Eigen chooses these names.
 template <class Derivative, int N>
 struct Eigen::NumTraits<alidade::Dual<Derivative, N>> : Eigen::NumTraits<double> {

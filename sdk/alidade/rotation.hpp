@@ -82,4 +82,33 @@ ALIDADE_FN void angle_axis_rotate_point(const T* angle_axis, const T* point, T* 
                       chain(s.c2, s.c4 - s.c3 / 2, x), point, result);
 }
 
+/// The same angle in [-pi, pi). One that is there keeps its bits.
+template <class T>
+ALIDADE_FN T wrap_angle(const T& angle) {
+  return angle - 2 * M_PI * floor((value_of(angle) + M_PI) / (2 * M_PI));
+}
+
+/// atan2(s, c) / s, given s^2 and c. It is smooth at the angle 0, where a root of s^2 is not.
+template <class T>
+ALIDADE_FN T angle_over_sine(const T& sine2, const T& cosine) {
+  // Below this squared tangent, the first term left out is under 1e-20.
+  constexpr double kSeriesReach = 1e-4;
+  const double x = value_of(sine2);
+  const double c = value_of(cosine);
+  const double by_cosine = -1 / (x + c * c);
+  double ratio = 0;
+  double by_sine2 = 0;
+  if (c > 0 && x < kSeriesReach * c * c) {
+    const double secant = 1 / c;
+    const double t = x * secant * secant;
+    ratio = secant * (1 - t * (1.0 / 3 - t * (1.0 / 5 - t * (1.0 / 7 - t * (1.0 / 9)))));
+    by_sine2 = secant * secant * secant * (t * (2.0 / 5 - t * (3.0 / 7 - t * (4.0 / 9))) - 1.0 / 3);
+  } else {
+    const double s = sqrt(x);
+    ratio = atan2(s, c) / s;
+    by_sine2 = -(c * by_cosine + ratio) / (2 * x);
+  }
+  return chain(ratio, by_sine2, sine2, by_cosine, cosine);
+}
+
 }  // namespace alidade

@@ -1,7 +1,7 @@
-/// All that a plugin's author needs. A factor type is a struct of plain data with
+/// All that a plugin's author needs. A FACTOR TYPE is a struct of plain data with
 ///
 ///   static constexpr auto name = "acme.range";
-///   using Shape = alidade::Shape<1, alidade::Point3, alidade::Point3>;  // residuals, variables
+///   using Shape = alidade::Shape<1, alidade::Pose3, alidade::Point3>;  // residuals, variables
 ///   template <class T>
 ///   ALIDADE_FN bool operator()(const T* a, const T* b, T* residual) const;
 ///
@@ -11,11 +11,29 @@
 ///   ALIDADE_FN bool linearize(const double* a, const double* b, double* residual,
 ///                             T* by_a, T* by_b) const;
 ///
-/// whose blocks are stored by rows and start as zeros. For Eigen, add <alidade/eigen.hpp>.
+/// whose blocks are stored by rows and start as zeros. With a nested struct `Shared`, both take a
+/// `const Shared&` first. For sizes set at run time see dynamic.hpp, and for Eigen add eigen.hpp.
+///
+/// A VARIABLE TYPE is a struct with
+///
+///   static constexpr auto name = "acme.positive";
+///   static constexpr int kSize = 1, kTangentSize = 1;
+///   template <class T>
+///   ALIDADE_FN static void plus(const T* value, const T* step, T* moved);
+///   template <class T>
+///   ALIDADE_FN static void minus(const T* value, const T* origin, T* step);
+///
+/// poses.hpp shows the optional members. A LOSS is a struct of its parameters, all doubles, with
+///
+///   static constexpr auto name = "acme.welsch";
+///   ALIDADE_FN void operator()(double chi2, double* rho) const;  // rho and its two derivatives
 #pragma once
 
 #include <alidade/dual.hpp>
+#include <alidade/dynamic.hpp>
 #include <alidade/plugin.hpp>
 #include <alidade/portable.hpp>
+#include <alidade/poses.hpp>
+#include <alidade/record.hpp>
 #include <alidade/rotation.hpp>
 #include <alidade/shape.hpp>

@@ -1,70 +1,92 @@
-/// How a functor declares its variables, its residuals and its constants.
+/// How a functor declares its residuals and its variables.
 #pragma once
 
 #include <array>
-#include <cstddef>
-#include <type_traits>
+#include <tuple>
 
-#include <alidade/element_type.hpp>
 #include <alidade/factor_shape.h>
 
 namespace alidade {
 
+/// A size that each set of factors settles at run time.
+constexpr int kDynamic = ALIDADE_DYNAMIC;
+
 template <int Size>
 struct Vector {
-  static_assert(Size >= 1 && Size <= ALIDADE_MAX_VARIABLE_SIZE);
+  static_assert(Size == kDynamic || (Size >= 1 && Size <= ALIDADE_MAX_VARIABLE_SIZE));
+  static constexpr auto name = ALIDADE_VECTOR;
   static constexpr int kSize = Size;
-  static constexpr const char* kType = ALIDADE_VECTOR;
 };
 using Point2 = Vector<2>;
 using Point3 = Vector<3>;
 
-template <int Residuals, class... Variables>
-struct Shape {
-  static_assert(Residuals >= 1 && Residuals <= ALIDADE_MAX_RESIDUAL_SIZE);
-  static_assert(sizeof...(Variables) >= 1 && sizeof...(Variables) <= ALIDADE_MAX_SLOTS);
+/// A variable type with steps of its own. In a Shape, its Jacobian is by the step.
+template <class Variable>
+concept Manifold = requires { Variable::kTangentSize; };
 
-  static constexpr int kResiduals = Residuals;
-  static constexpr int kSlotCount = sizeof...(Variables);
-  static constexpr int kInputs = (Variables::kSize + ...);
-  static constexpr std::array<alidade_slot, kSlotCount> kSlots{
-      {{sizeof(alidade_slot), Variables::kSize, Variables::kType, 0}...}};
-
-  /// Where a slot's coordinates begin among all of the factor's inputs.
-  static constexpr int first_input(int slot) {
-    return slot == 0 ? 0 : first_input(slot - 1) + kSlots[slot - 1].size;
-  }
-  template <int Slot>
-  static constexpr int kFirst = first_input(Slot);
-  template <int Slot>
-  static constexpr int kSize = kSlots[Slot].size;
+/// In a Shape, a manifold whose Jacobian is by the value's own coordinates, as in Ceres.
+template <Manifold Variable>
+struct Ambient {
+  static constexpr auto name = Variable::name;
+  static constexpr int kSize = Variable::kSize;
 };
 
-/// Describes a member that is a number, or a C array of numbers.
-template <class Member>
-constexpr alidade_field field(const char* name, std::size_t offset) {
-  using Element = std::remove_cv_t<std::remove_all_extents_t<Member>>;
-  constexpr std::size_t kElementSize = sizeof(Element);
-  return {sizeof(alidade_field), element_type_of<Element>(), name, static_cast<int>(offset),
-          static_cast<int>(sizeof(Member) / kElementSize)};
-}
+/// As a Shape's only variable, any number of them.
+template <class Variable>
+struct Repeated {
+  static constexpr auto name = Variable::name;
+  static constexpr int kSize = Variable::kSize;
+  static constexpr bool kRepeated = true;
+};
 
-/// A functor that names no fields has one, "constants", which holds its own bytes.
-template <class Functor>
-constexpr auto fields_of() {
-  if constexpr (requires { Functor::fields(); }) {
-    return Functor::fields();
-  } else if constexpr (std::is_empty_v<Functor>) {
-    return std::array<alidade_field, 0>{};
+template <class Variable>
+concept Repeats = Variable::kRepeated;
+
+template <class Variable>
+constexpr int tangent_size_of() {
+  if constexpr (Manifold<Variable>) {
+    return Variable::kTangentSize;
   } else {
-    return std::array{field<unsigned char[sizeof(Functor)]>("constants", 0)};
+    return 0;
   }
 }
 
-}  // namespace alidade
+template <int Residuals, class... Variables>
+struct Shape {
+  static constexpr int kResiduals = Residuals;
+  static constexpr int kSlotCount =
+      (Repeats<Variables> || ...) ? kDynamic : int{sizeof...(Variables)};
+  /// Such a functor takes the arguments of dynamic.hpp, and its Jacobians are all ambient.
+  static constexpr bool kIsDynamic =
+      Residuals == kDynamic || kSlotCount == kDynamic || ((Variables::kSize == kDynamic) || ...);
 
-/// Inside a functor, publishes its members by name, so that any language can fill them:
-///
-///   static constexpr auto fields() { return std::array{ALIDADE_FIELD(Range, metres)}; }
-#define ALIDADE_FIELD(Functor, member) \
-  ::alidade::field<decltype(Functor::member)>(#member, offsetof(Functor, member))
+  static_assert(Residuals == kDynamic ||
+                (Residuals >= 1 && Residuals <= ALIDADE_MAX_RESIDUAL_SIZE));
+  static_assert(sizeof...(Variables) >= 1 && sizeof...(Variables) <= ALIDADE_MAX_SLOTS);
+  static_assert(kSlotCount != kDynamic || sizeof...(Variables) == 1,
+                "Repeated must be a Shape's only variable");
+
+  static constexpr std::array<alidade_slot, sizeof...(Variables)> kSlots{
+      {{sizeof(alidade_slot), Variables::kSize, Variables::name,
+        kIsDynamic ? 0 : tangent_size_of<Variables>()}...}};
+
+  template <int Slot>
+  using Variable = std::tuple_element_t<Slot, std::tuple<Variables...>>;
+
+  /// The coordinates of the values, and the columns of the Jacobians, of the slots before `slot`.
+  static constexpr int inputs_before(int slot) {
+    return slot <= 0 ? 0 : inputs_before(slot - 1) + kSlots[slot - 1].size;
+  }
+  static constexpr int columns_before(int slot) {
+    if (slot <= 0) return 0;
+    const alidade_slot& last = kSlots[slot - 1];
+    return columns_before(slot - 1) +
+           (last.tangent_size != 0 ? static_cast<int>(last.tangent_size) : last.size);
+  }
+  template <int Slot>
+  static constexpr int kFirstInput = inputs_before(Slot);
+  template <int Slot>
+  static constexpr int kFirstColumn = columns_before(Slot);
+};
+
+}  // namespace alidade

@@ -1,4 +1,3 @@
-#include <alidade/eigen.hpp>
 #include <alidade/sdk.hpp>
 
 /// The distance from a tag to a beacon, as an ultra-wideband radio measures it.

@@ -1,7 +1,10 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/test-plugins)
 
-alidade_add_plugin(outside outside.cpp)
-add_custom_target(test_plugins DEPENDS outside)
+add_custom_target(test_plugins)
+foreach(name dynamic outside)
+  alidade_add_plugin(${name} ${name}.cpp)
+  add_dependencies(test_plugins ${name})
+endforeach()
 
 function(add_plain_plugin name)
   add_library(${name} MODULE plain.c)

@@ -20,12 +20,20 @@ constexpr std::array<char, 32> spell() {
   return text;
 }
 
+template <class T, int Size>
+struct Repeat {
+  using Type = T;
+};
+template <class T, int Size>
+using For = typename Repeat<T, Size>::Type;
+
 /// residual = A [x1; x2; ...] - b, with A by rows.
 template <int Rows, int... Sizes>
 struct Affine {
   static constexpr auto kSpelling = spell<Rows, Sizes...>();
   static constexpr auto name = kSpelling.data();
   using Shape = alidade::Shape<Rows, Vector<Sizes>...>;
+  static constexpr int kSlots = sizeof...(Sizes);
   static constexpr int kColumns = (Sizes + ...);
 
   double a[Rows][kColumns];
@@ -37,25 +45,30 @@ struct Affine {
 
   template <class... Pointers>
   ALIDADE_FN bool operator()(Pointers... variables_then_residual) const {
-    using T = std::remove_cv_t<std::remove_pointer_t<std::common_type_t<Pointers...>>>;
-    const T* const blocks[] = {variables_then_residual...};
-    T* residual = const_cast<T*>(blocks[sizeof...(Sizes)]);
-    ALIDADE_UNROLL
+    const double* const arguments[] = {variables_then_residual...};
+    constexpr int kSizes[] = {Sizes...};
+    auto* residual = const_cast<double*>(arguments[kSlots]);
     for (int row = 0; row < Rows; ++row) {
       residual[row] = -b[row];
-      int slot = 0;
-      int column = 0;
-      ((residual[row] += dot<Sizes>(a[row] + column, blocks[slot]), column += Sizes, ++slot), ...);
+      const double* weight = a[row];
+      for (int slot = 0; slot < kSlots; ++slot) {
+        for (int k = 0; k < kSizes[slot]; ++k) residual[row] += *weight++ * arguments[slot][k];
+      }
     }
     return true;
   }
 
-  template <int Size, class T>
-  ALIDADE_FN static T dot(const double* weights, const T* values) {
-    T sum = 0.0;
-    ALIDADE_UNROLL
-    for (int k = 0; k < Size; ++k) sum += weights[k] * values[k];
-    return sum;
+  /// By hand and in double alone, which compiles much faster than duals of these widths.
+  ALIDADE_FN bool linearize(For<const double*, Sizes>... variables, double* residual,
+                            For<double*, Sizes>... jacobians) const {
+    int first = 0;
+    ((copy_columns<Sizes>(first, jacobians), first += Sizes), ...);
+    return (*this)(variables..., residual);
+  }
+
+  template <int Size>
+  ALIDADE_FN void copy_columns(int first, double* block) const {
+    for (int k = 0; k < Rows * Size; ++k) block[k] = a[k / Size][first + k % Size];
   }
 };
 
@@ -108,6 +121,7 @@ struct Logarithm {
 /// Rosenbrock's valley, with no constants.
 struct Valley {
   static constexpr auto name = "outside.valley";
+  static constexpr bool kDoubleDerivatives = true;
   using Shape = alidade::Shape<2, Vector<1>, Vector<1>>;
 
   template <class T>
@@ -121,6 +135,7 @@ struct Valley {
 /// Powell's function, whose Jacobian is singular at its minimum, the origin.
 struct Singular {
   static constexpr auto name = "outside.singular";
+  static constexpr bool kDoubleDerivatives = true;
   using Shape = alidade::Shape<4, Vector<4>>;
 
   template <class T>
@@ -136,6 +151,7 @@ struct Singular {
 /// One sample of a sum of three decays, a fit with a long and narrow valley.
 struct Decays {
   static constexpr auto name = "outside.decays";
+  static constexpr bool kDoubleDerivatives = true;
   using Shape = alidade::Shape<1, Vector<6>>;
 
   double time, value;

@@ -1,36 +1,23 @@
-/// The per-factor logic that turns a functor into `evaluate` and `linearize`, for either device.
+/// The per-factor logic that turns a functor of fixed sizes into `evaluate` and `linearize`.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 #include <utility>
 
-#include <alidade/dual.hpp>
-#include <alidade/exception.hpp>
-#include <alidade/plugin/factor.h>
-#include <alidade/shape.hpp>
+#include <alidade/detail/functors.hpp>
+#include <alidade/detail/seed.hpp>
 
-namespace alidade::factor_kernels {
-
-template <class Functor, class... Arguments>
-concept Linearizes =
-    requires(const Functor& functor, Arguments... arguments) { functor.linearize(arguments...); };
-
-/// Whether a functor has any member of that name, template or not: then the name is ambiguous here.
-struct OtherLinearize {
-  void linearize();
-};
-template <class Functor>
-struct WithOtherLinearize : Functor, OtherLinearize {};
-template <class Functor>
-concept NamesLinearize =
-    !std::is_final_v<Functor> && !requires { &WithOtherLinearize<Functor>::linearize; };
+namespace alidade::detail {
 
 /// Repeats a type for each slot.
 template <class T, int Slot>
 struct ForSlot {
   using Type = T;
 };
+
+/// Jacobians of the type that the call asks for, where a kernel for each would not pay.
+struct EitherType {};
 
 template <class Functor, class Slots = std::make_integer_sequence<int, Functor::Shape::kSlotCount>>
 class Batch;
@@ -40,6 +27,12 @@ template <class Functor, int... Slot>
 class Batch<Functor, std::integer_sequence<int, Slot...>> {
   using Shape = typename Functor::Shape;
   static constexpr int kRows = Shape::kResiduals;
+  template <int S>
+  static constexpr int kInput = Shape::template kFirstInput<S>;
+  template <int S>
+  static constexpr int kColumn = Shape::template kFirstColumn<S>;
+  static constexpr int kInputs = Shape::inputs_before(Shape::kSlotCount);
+  static constexpr int kColumns = Shape::columns_before(Shape::kSlotCount);
 
  public:
   /// Whether the functor has its own `linearize` that writes Jacobians of type T.
@@ -49,64 +42,65 @@ class Batch<Functor, std::integer_sequence<int, Slot...>> {
                  typename ForSlot<T*, Slot>::Type...>;
 
   explicit Batch(const alidade_factor_call& call)
-      : constants_(static_cast<const Functor*>(call.constants)),
+      : functors_(call),
         indices_{call.indices[Slot]...},
         values_{call.values[Slot]...},
         residuals_(call.residuals),
-        jacobians_{(call.jacobians != nullptr ? call.jacobians[Slot] : nullptr)...} {}
+        jacobians_{(call.jacobians != nullptr ? call.jacobians[Slot] : nullptr)...},
+        wide_(call.jacobian_type == ALIDADE_FLOAT64) {}
 
   template <class Output>
   ALIDADE_FN void evaluate(std::int64_t factor, const Output& output) const {
-    double inputs[Shape::kInputs];
+    double inputs[kInputs];
     (load<Slot>(factor, inputs), ...);
     double residual[kRows] = {};
     const bool valid =
-        functor(factor)(&std::as_const(inputs)[Shape::template kFirst<Slot>]..., residual);
+        functors_.evaluate(factor, &std::as_const(inputs)[kInput<Slot>]..., &residual[0]);
     store_residual(valid, residual, output);
   }
 
   template <class Stored, class Derivative, class Output>
   ALIDADE_FN void linearize(std::int64_t factor, const Output& output) const {
-    double inputs[Shape::kInputs];
+    double inputs[kInputs];
     (load<Slot>(factor, inputs), ...);
     double residual[kRows] = {};
-    Derivative blocks[kRows * Shape::kInputs] = {};
-    const bool valid = differentiate(functor(factor), inputs, residual, blocks);
+    Derivative blocks[kRows * kColumns] = {};
+    const bool valid = differentiate(factor, inputs, residual, blocks);
     store_residual(valid, residual, output);
-    (store_block<Slot, Stored>(blocks, output), ...);
-  }
-
- private:
-  [[nodiscard]] ALIDADE_FN Functor functor(std::int64_t factor) const {
-    if constexpr (std::is_empty_v<Functor>) {
-      return {};
+    if constexpr (!std::is_same_v<Stored, EitherType>) {
+      (store_block<Slot, Stored>(blocks, output), ...);
+    } else if (wide_) {
+      (store_block<Slot, double>(blocks, output), ...);
     } else {
-      return constants_[factor];
+      (store_block<Slot, float>(blocks, output), ...);
     }
   }
 
+ private:
   template <int S>
   ALIDADE_FN void load(std::int64_t factor, double* inputs) const {
-    constexpr int kSize = Shape::template kSize<S>;
+    constexpr int kSize = kInput<S + 1> - kInput<S>;
     const double* from = values_[S] + std::int64_t{indices_[S][factor]} * kSize;
     ALIDADE_UNROLL
-    for (int k = 0; k < kSize; ++k) inputs[Shape::template kFirst<S> + k] = from[k];
+    for (int k = 0; k < kSize; ++k) inputs[kInput<S> + k] = from[k];
   }
 
   /// Fills `blocks` with each slot's Jacobian in turn.
   template <class Derivative>
-  ALIDADE_FN static bool differentiate(const Functor& functor, const double* inputs,
-                                       double* residual, Derivative* blocks) {
+  ALIDADE_FN bool differentiate(std::int64_t factor, const double* inputs, double* residual,
+                                Derivative* blocks) const {
     if constexpr (kAnalytic<Derivative>) {
-      return functor.linearize(inputs + Shape::template kFirst<Slot>..., residual,
-                               blocks + kRows * Shape::template kFirst<Slot>...);
+      return functors_.linearize(factor, inputs + kInput<Slot>..., residual,
+                                 blocks + kRows * kColumn<Slot>...);
     } else {
-      using T = Dual<Derivative, Shape::kInputs>;
-      T seeds[Shape::kInputs];
-      ALIDADE_UNROLL
-      for (int k = 0; k < Shape::kInputs; ++k) seeds[k] = T::input(inputs[k], k);
+      using T = Dual<Derivative, kColumns>;
+      T seeds[kInputs];
+      (seed<typename Shape::template Variable<Slot>, kColumn<Slot>>(inputs + kInput<Slot>,
+                                                                    seeds + kInput<Slot>),
+       ...);
       T rows[kRows];
-      const bool valid = functor(&std::as_const(seeds)[Shape::template kFirst<Slot>]..., rows);
+      const bool valid =
+          functors_.evaluate(factor, &std::as_const(seeds)[kInput<Slot>]..., &rows[0]);
       ALIDADE_UNROLL
       for (int row = 0; row < kRows; ++row) {
         residual[row] = rows[row].value();
@@ -118,11 +112,10 @@ class Batch<Functor, std::integer_sequence<int, Slot...>> {
 
   template <int S, class T, class Derivative>
   ALIDADE_FN static void copy_row(const T& from, int row, Derivative* blocks) {
-    constexpr int kFirst = Shape::template kFirst<S>;
-    constexpr int kSize = Shape::template kSize<S>;
+    constexpr int kWidth = kColumn<S + 1> - kColumn<S>;
     ALIDADE_UNROLL
-    for (int k = 0; k < kSize; ++k) {
-      blocks[kRows * kFirst + row * kSize + k] = from.derivative(kFirst + k);
+    for (int k = 0; k < kWidth; ++k) {
+      blocks[kRows * kColumn<S> + row * kWidth + k] = from.derivative(kColumn<S> + k);
     }
   }
 
@@ -135,20 +128,24 @@ class Batch<Functor, std::integer_sequence<int, Slot...>> {
 
   template <int S, class Stored, class Derivative, class Output>
   ALIDADE_FN void store_block(const Derivative* blocks, const Output& output) const {
-    constexpr int kEntries = kRows * Shape::template kSize<S>;
-    Stored block[kEntries];
+    constexpr int kWidth = kColumn<S + 1> - kColumn<S>;
+    Stored block[kRows * kWidth];
     ALIDADE_UNROLL
-    for (int k = 0; k < kEntries; ++k) {
-      block[k] = static_cast<Stored>(blocks[kRows * Shape::template kFirst<S> + k]);
+    for (int row = 0; row < kRows; ++row) {
+      ALIDADE_UNROLL
+      for (int k = row * kWidth; k < (row + 1) * kWidth; ++k) {
+        block[k] = static_cast<Stored>(blocks[kRows * kColumn<S> + k]);
+      }
     }
     output.store(static_cast<Stored*>(jacobians_[S]), block);
   }
 
-  const Functor* constants_;
+  Functors<Functor> functors_;
   const std::int32_t* indices_[Shape::kSlotCount];
   const double* values_[Shape::kSlotCount];
   double* residuals_;
   void* jacobians_[Shape::kSlotCount];
+  bool wide_;
 };
 
 template <class Functor>
@@ -171,29 +168,39 @@ struct Linearize {
   }
 };
 
+template <class Functor>
+constexpr bool asks_for_double_derivatives() {
+  if constexpr (requires { Functor::kDoubleDerivatives; }) {
+    return Functor::kDoubleDerivatives;
+  } else {
+    return false;
+  }
+}
+
 template <class Functor, class Kernels>
-void run(const Kernels& kernels, const alidade_factor_call& call) {
+void run_fixed(const Kernels& kernels, const alidade_factor_call& call) {
   using Arrays = Batch<Functor>;
   static_assert(Arrays::template kAnalytic<double> || !NamesLinearize<Functor>,
-                "linearize must be public and const, and take a const double* for each variable, a "
-                "double* for the residuals, and a double* or T* for each Jacobian");
+                "linearize must be public and const, and take the Shared if there is one, a const "
+                "double* for each variable, a double* for the residuals, and a double* or T* for "
+                "each Jacobian");
   // Hand-written Jacobians that take only doubles are still used when float would be allowed.
   constexpr bool kDoubleOnly =
-      Arrays::template kAnalytic<double> && !Arrays::template kAnalytic<float>;
-  using Fast = std::conditional_t<kDoubleOnly, double, float>;
+      asks_for_double_derivatives<Functor>() ||
+      (Arrays::template kAnalytic<double> && !Arrays::template kAnalytic<float>);
 
   const Arrays batch(call);
   if (call.jacobians == nullptr) {
     kernels.produce(call.count, Evaluate<Functor>{batch});
+  } else if constexpr (kDoubleOnly) {
+    kernels.produce(call.count, Linearize<Functor, EitherType, double>{batch});
   } else if (call.jacobian_type == ALIDADE_FLOAT64) {
     kernels.produce(call.count, Linearize<Functor, double, double>{batch});
-  } else if (call.jacobian_type != ALIDADE_FLOAT32) {
-    throw Error(ALIDADE_PLUGIN_ERROR, "it writes Jacobians in float32 and float64 only");
   } else if (call.derivative_type == ALIDADE_FLOAT64) {
     kernels.produce(call.count, Linearize<Functor, float, double>{batch});
   } else {
-    kernels.produce(call.count, Linearize<Functor, float, Fast>{batch});
+    kernels.produce(call.count, Linearize<Functor, float, float>{batch});
   }
 }
 
-}  // namespace alidade::factor_kernels
+}  // namespace alidade::detail
