@@ -10,23 +10,40 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+Json describe(const alidade_record& record) {
+  Json fields = Json::array();
+  for (const alidade_field& field : std::span(record.fields, record.field_count)) {
+    fields.push_back(
+        {{"name", field.name}, {"type", alidade_element_name(field.type)}, {"size", field.count}});
+  }
+  return fields;
+}
+
 Json describe(const alidade_component_info& component) {
-  const alidade_factor_shape& shape = *component.factor_shape;
-  Json type{{"name", component.name},     {"kind", "factor"},
-            {"devices", Json::array()},   {"residual_size", shape.residual_size},
-            {"variables", Json::array()}, {"constants", Json::array()}};
+  Json type{{"name", component.name}, {"kind", "initialiser"}, {"devices", Json::array()}};
   if ((component.devices >> ALIDADE_CPU & 1U) != 0) type["devices"].push_back("cpu");
   if ((component.devices >> ALIDADE_CUDA & 1U) != 0) type["devices"].push_back("cuda");
-  for (const alidade_slot& slot : std::span(shape.slots, shape.slot_count)) {
-    type["variables"].push_back({{"type", slot.variable_type}, {"size", slot.size}});
+  if (const alidade_variable_shape* shape = component.variable_shape) {
+    type.update(
+        {{"kind", "variable"}, {"size", shape->size}, {"tangent_size", shape->tangent_size}});
   }
-  for (const alidade_field& field :
-       std::span(shape.constants->fields, shape.constants->field_count)) {
-    type["constants"].push_back(
-        {{"name", field.name}, {"type", alidade_element_name(field.type)}, {"size", field.count}});
+  if (const alidade_loss_shape* shape = component.loss_shape) {
+    type.update({{"kind", "loss"}, {"parameters", shape->parameter_count}});
+  }
+  if (const alidade_factor_shape* shape = component.factor_shape) {
+    const bool repeated = shape->slot_count == ALIDADE_DYNAMIC;
+    type.update({{"kind", "factor"}, {"residual_size", shape->residual_size}});
+    for (const alidade_slot& slot : std::span(shape->slots, repeated ? 1 : shape->slot_count)) {
+      type["variables"].push_back({{"type", slot.variable_type}, {"size", slot.size}});
+    }
+    type.update({{"repeated", repeated},
+                 {"constants", describe(*shape->constants)},
+                 {"shared", describe(*shape->shared)}});
   }
   return type;
 }
+
+std::string size_text(int size) { return size == ALIDADE_DYNAMIC ? "any" : std::to_string(size); }
 
 /// Such as "vector[9], vector[3]" or "pixel float64[2]".
 std::string blocks(const Json& list) {
@@ -34,7 +51,7 @@ std::string blocks(const Json& list) {
   for (const Json& block : list) {
     each.push_back(fmt::format("{}{}{}[{}]", block.value("name", ""),
                                block.contains("name") ? " " : "", block.value("type", ""),
-                               block.value("size", 0)));
+                               size_text(block.value("size", 0))));
   }
   return each.empty() ? "none" : fmt::format("{}", fmt::join(each, ", "));
 }
@@ -45,10 +62,13 @@ void print_text(const Json& plugins) {
     fmt::print("{} {}  {}\n", plugin.value("name", ""), plugin.value("version", ""),
                plugin.value("file", ""));
     for (const Json& type : plugin["components"]) {
-      fmt::print(
-          "  factor {} on {}\n    residuals  {}\n    variables  {}\n    constants  {}\n",
-          type.value("name", ""), fmt::join(type["devices"].get<std::vector<std::string>>(), ", "),
-          type.value("residual_size", 0), blocks(type["variables"]), blocks(type["constants"]));
+      fmt::print("  {} {} on {}\n", type.value("kind", ""), type.value("name", ""),
+                 fmt::join(type["devices"].get<std::vector<std::string>>(), ", "));
+      if (type["kind"] != "factor") continue;
+      fmt::print("    residuals  {}\n    variables  {}{}\n    constants  {}\n",
+                 size_text(type.value("residual_size", 0)), blocks(type["variables"]),
+                 type.value("repeated", false) ? ", ..." : "", blocks(type["constants"]));
+      if (!type["shared"].empty()) fmt::print("    shared     {}\n", blocks(type["shared"]));
     }
   }
 }

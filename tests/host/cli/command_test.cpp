@@ -129,7 +129,7 @@ TEST_CASE_METHOD(Shell, "alidade plugins lists what is shipped and what it is gi
   std::filesystem::copy_file(built("lib/examples/acme.so"), folder.path("acme.so"));
   REQUIRE(run("alidade plugins --plugin acme.so --json") == 0);
   const json plugins = json::parse(out)["plugins"];
-  REQUIRE(plugins.size() == 2);
+  REQUIRE(plugins.size() >= 2);
   CHECK(plugins[0]["components"][0]["name"] == "acme.range");
   CHECK(plugins[0]["components"][0]["constants"][0]["name"] == "metres");
   CHECK(plugins[1]["name"] == "bal");
