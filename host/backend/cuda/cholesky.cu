@@ -10,9 +10,10 @@
 namespace alidade::host {
 namespace {
 
+/// With 2, wide trees take a third longer. The registers allow no more.
 constexpr int kBlocksPerMultiprocessor = 4;
-/// Up to this size, our tiles beat cuSOLVER, which also takes 100 ms to load.
-constexpr std::int32_t kMostOwnDense = 2048;
+/// On an H100, cuSOLVER is faster only past this size, and it takes 100 ms to load.
+constexpr std::int32_t kMostOwnDense = 2304;
 
 template <class Team, class Method>
 __global__ void __launch_bounds__(Team::kThreads, kBlocksPerMultiprocessor)

@@ -14,11 +14,28 @@ struct FrontCosts {
   static FrontCosts of(const DeviceFacts& facts) {
     if (facts.kind == ALIDADE_CPU) {
       // One core of a Zen 5.
-      return {kCpuTile, 150e-9, 0.6e-9, 0.02e-9, 200e-9, 0, 100e-9, 0};
+      return {.tile = kCpuTile,
+              .tile_work = 80e-9,
+              .entry_work = 0.35e-9,
+              .flop_work = 0.014e-9,
+              .contribution_work = 150e-9,
+              .front_delay = 150e-9,
+              .step_delay = 0,
+              .pivot_delay = 80e-9,
+              .contribution_delay = 0,
+              .delay_weight = 0};
     }
     // An H100.
-    const double slowness = facts.slow_doubles ? 24 : 1;
-    return {kCudaTile, 25e-9, 2e-12, 0.12e-12 * slowness, 6e-6, 7e-6, 0.15e-6, 0.02};
+    return {.tile = kCudaTile,
+            .tile_work = 25e-9,
+            .entry_work = 2e-12,
+            .flop_work = facts.slow_doubles ? 3e-12 : 0.1e-12,
+            .contribution_work = 2e-9,
+            .front_delay = 6e-6,
+            .step_delay = 7e-6,
+            .pivot_delay = 0.15e-6,
+            .contribution_delay = 2e-6,
+            .delay_weight = 0.05};
   }
 
   [[nodiscard]] double work(double pivots, double border) const {
@@ -39,8 +56,8 @@ struct FrontCosts {
   }
 
   std::int32_t tile;
-  double tile_work, entry_work, flop_work;
-  double front_delay, step_delay, pivot_delay;
+  double tile_work, entry_work, flop_work, contribution_work;
+  double front_delay, step_delay, pivot_delay, contribution_delay;
   /// The work that is worth spending to save a second of one front's delay, which may well not be
   /// on the longest path.
   double delay_weight;

@@ -16,6 +16,8 @@ using Indices = std::vector<std::int32_t>;
 /// of a bundle adjustment's points would take 15 times the memory of the factor.
 constexpr std::int32_t kMostFoldedPivots = 16;
 constexpr std::int32_t kLeastFoldedRatio = 4;
+/// About as many consecutive rows of a border stay together in the parent.
+constexpr std::int32_t kTypicalRun = 10;
 /// A serial subtree is at most this share of the work, unless it is too short to hand out.
 constexpr double kSerialShare = 1.0 / 128;
 constexpr double kLeastSharedSeconds = 30e-6;
@@ -89,16 +91,35 @@ FrontTree::FrontTree(const Adjacency& graph, const Indices& order, const FrontCo
     fronts[next].pivots = group.pivots;
     fronts[next].rows = group.pivots + group.border;
     fronts[next].parent = above;
-    work += group.work;
-    delay = std::max(delay, group.finish);
   }
   std::partial_sum(block_starts.begin(), block_starts.end(), block_starts.begin());
   for (std::int32_t node = 0; node < graph.count(); ++node) {
     blocks[block_starts[front_of[node] + 1]++] = tree.blocks[node];
   }
   block_starts.pop_back();
+  price();
   lay_out_panels();
   lay_out_updates();
+}
+
+void FrontTree::price() {
+  std::vector<double> starts(fronts.size());
+  std::vector<double> gathered(fronts.size());  // by a tile on the diagonal, one after another
+  for (std::int32_t k = 0; k < count(); ++k) {
+    const Front& front = fronts[k];
+    const std::int32_t border = front.rows - front.pivots;
+    const double finish = starts[k] + costs.delay(front.pivots, border);
+    work += costs.work(front.pivots, border);
+    delay = std::max({delay, finish, gathered[k] * costs.contribution_delay});
+    if (front.parent < 0) continue;
+    starts[front.parent] = std::max(starts[front.parent], finish);
+    // Which of the parent's rows of tiles the border reaches is not known yet.
+    const std::int32_t rows = tiles_over(fronts[front.parent].rows, costs.tile);
+    const std::int64_t reached = std::min(tiles_over(border, kTypicalRun), rows);
+    gathered[front.parent] += static_cast<double>(reached) / rows;
+    contribution_estimate += reached * (reached + 1) / 2;
+  }
+  work += static_cast<double>(contribution_estimate) * costs.contribution_work;
 }
 
 void FrontTree::lay_out_panels() {

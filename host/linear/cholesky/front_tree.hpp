@@ -34,8 +34,10 @@ struct FrontTree {
   double work = 0, delay = 0;
   std::int32_t size = 0, tile_rows = 0;
   std::int64_t value_count = 0, update_count = 0, border_size = 0, tile_count = 0;
+  std::int64_t contribution_estimate = 0;
 
  private:
+  void price();
   void lay_out_panels();
   void lay_out_updates();
 };

@@ -113,19 +113,10 @@ double CholeskyPlan::seconds() const { return seconds_of(analysis_->tree); }
 
 std::int64_t CholeskyPlan::bytes() const {
   const FrontTree& tree = analysis_->tree;
-  // Which of its parent's tiles a border reaches is not known yet; about one for every 8 rows.
-  std::int64_t contributions = 0;
-  for (const Front& front : tree.fronts) {
-    if (front.parent < 0) continue;
-    const std::int64_t reached =
-        std::min(tiles_over(front.rows - front.pivots, 8),
-                 tiles_over(tree.fronts[front.parent].rows, tree.costs.tile));
-    contributions += reached * (reached + 1) / 2;
-  }
   return (tree.value_count + tree.update_count) * kDouble +
          (tree.size + tree.border_size) * (kDouble + std::int64_t{sizeof(std::int32_t)}) +
          (tree.tile_count + tree.tile_rows) * std::int64_t{sizeof(Tile)} +
-         contributions * std::int64_t{sizeof(Contribution)} +
+         tree.contribution_estimate * std::int64_t{sizeof(Contribution)} +
          tree.count() * std::int64_t{sizeof(Front)};
 }
 

@@ -87,7 +87,8 @@ std::vector<std::int32_t> find_steps(const FrontTree& tree) {
 
 /// Gathers tiles into tickets for the CPU, given each one's time. A serial subtree is never split.
 template <class Seconds>
-void issue_tickets(const FrontTree& tree, TileOrder& order, const Seconds& seconds) {
+void issue_tickets(const FrontTree& tree, TileOrder& order, double most_workers,
+                   const Seconds& seconds) {
   double total = 0;
   double held = kTicketSeconds;
   bool within_subtree = false;
@@ -103,7 +104,7 @@ void issue_tickets(const FrontTree& tree, TileOrder& order, const Seconds& secon
     total += seconds(front);
   }
   order.ticket_starts.push_back(static_cast<std::int32_t>(order.tiles.size()));
-  const double useful = std::min(total / kWorkerSeconds, std::ceil(tree.work / tree.delay));
+  const double useful = std::min(total / kWorkerSeconds, std::round(most_workers));
   order.workers = useful > 1 ? static_cast<std::int32_t>(useful) : 1;
 }
 
@@ -148,11 +149,13 @@ TileSchedule::TileSchedule(const FrontTree& tree, const FrontRows& rows) {
     diagonal.workers = static_cast<std::int32_t>(diagonal.tiles.size());
     return;
   }
-  issue_tickets(tree, all, [&](const Front& front) {
+  const double breadth = tree.count() > 0 ? tree.work / tree.delay : 1;
+  issue_tickets(tree, all, breadth, [&](const Front& front) {
     return tree.costs.work(front.pivots, front.rows - front.pivots) /
            static_cast<double>(tree.tiles(front));
   });
-  issue_tickets(tree, diagonal, [&](const Front& front) {
+  // A substitution's tiles are so short that a narrow tree loses more by sharing them.
+  issue_tickets(tree, diagonal, breadth / 8, [&](const Front& front) {
     return kSubstitutionSeconds * std::min(front.rows, tile) * (front.pivots + 4);
   });
 }
