@@ -29,8 +29,8 @@ const DeviceFacts& CpuBackend::facts() const {
                                  .speeds = {.pcg_iteration_seconds = 5e-6,
                                             .product_entry_seconds = 0.5e-9,
                                             .pair_entry_seconds = 0.4e-9,
-                                            .cholesky_column_seconds = 0.2e-6,
-                                            .cholesky_flop_seconds = 0.08e-9}};
+                                            .cholesky_column_seconds = 0.1e-6,
+                                            .cholesky_flop_seconds = 0.015e-9}};
   return facts;
 }
 

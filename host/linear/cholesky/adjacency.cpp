@@ -22,21 +22,27 @@ Adjacency::Adjacency(const BlockPattern& pattern)
     ++starts[b + 2];
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  neighbours.resize(starts.back());
+  std::vector<std::int32_t> unsorted(starts.back());
   for (const auto [a, b] : pattern.pairs) {
-    neighbours[starts[a + 1]++] = b;
-    neighbours[starts[b + 1]++] = a;
+    unsorted[starts[a + 1]++] = b;
+    unsorted[starts[b + 1]++] = a;
   }
   starts.pop_back();
 
-  std::vector<std::int32_t> seen_from(sizes.size(), -1);
+  // Transposing a symmetric matrix sorts its rows.
+  neighbours.resize(unsorted.size());
+  std::vector<std::int32_t> ends = starts;
+  for (std::int32_t block = 0; block < count(); ++block) {
+    for (std::int32_t k = starts[block]; k < starts[block + 1]; ++k) {
+      neighbours[ends[unsorted[k]]++] = block;
+    }
+  }
   std::int32_t kept = 0;
   for (std::int32_t block = 0; block < count(); ++block) {
     const auto all = of(block);
     starts[block] = kept;
-    seen_from[block] = block;
-    for (const std::int32_t other : all) {
-      if (std::exchange(seen_from[other], block) != block) neighbours[kept++] = other;
+    for (std::int32_t last = -1; const std::int32_t other : all) {
+      if (std::exchange(last, other) != other && other != block) neighbours[kept++] = other;
     }
   }
   starts.back() = kept;

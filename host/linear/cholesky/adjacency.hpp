@@ -8,7 +8,7 @@
 
 namespace alidade::host {
 
-/// A pattern as a graph: each block's neighbours, once each and without itself.
+/// A pattern as a graph: each block's neighbours, ascending and without itself.
 struct Adjacency {
   explicit Adjacency(const BlockPattern& pattern);
 

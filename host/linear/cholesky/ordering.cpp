@@ -13,9 +13,9 @@ constexpr std::int64_t kLeastPiece = 40;
 /// A cut must leave this many times its own columns.
 constexpr std::int64_t kLeastGain = 3;
 
-class Dissection {
+class Dissector {
  public:
-  explicit Dissection(const Adjacency& graph)
+  explicit Dissector(const Adjacency& graph)
       : graph_(&graph), level_(graph.count(), kUnseen), depth_(graph.count(), kUncut) {
     // Blocks that CAMD takes for dense would join all levels. They come last.
     const double dense = std::max(16.0, CAMD_DEFAULT_DENSE * std::sqrt(graph.count()));
@@ -29,14 +29,14 @@ class Dissection {
       search(block);
       for (const std::int32_t seen : queue_) level_[seen] = kUnseen;
       search(queue_.back());  // from one end
-      cut(0, static_cast<std::int32_t>(levels_.size()) - 1, 1);
+      cut(0, static_cast<std::int32_t>(levels_.size()) - 1, 1, 0);
     }
   }
 
-  std::vector<std::int32_t> stages() && {
+  Dissection result() && {
     if (deepest_ == 0) return {};
     for (std::int32_t& depth : depth_) depth = depth == kUncut ? 0 : deepest_ + 1 - depth;
-    return std::move(depth_);
+    return {std::move(depth_), static_cast<std::int32_t>(path_columns_)};
   }
 
  private:
@@ -72,7 +72,7 @@ class Dissection {
     levels_.push_back({queue_.size(), columns, 0});
   }
 
-  void cut(std::int32_t begin, std::int32_t end, std::int32_t depth) {
+  void cut(std::int32_t begin, std::int32_t end, std::int32_t depth, std::int64_t above) {
     const std::int64_t columns = levels_[end].columns_before - levels_[begin].columns_before;
     if (columns < kLeastPiece) return;
     std::int32_t best = -1;
@@ -90,14 +90,18 @@ class Dissection {
       if (leads_on(queue_[k])) depth_[queue_[k]] = depth;
     }
     deepest_ = std::max(deepest_, depth);
-    cut(begin, best, depth + 1);
-    cut(best + 1, end, depth + 1);
+    above += levels_[best].width;
+    // A piece that is cut no further has about two such levels on its own longest path.
+    path_columns_ = std::max(path_columns_, above + 2 * levels_[best].width);
+    cut(begin, best, depth + 1, above);
+    cut(best + 1, end, depth + 1, above);
   }
 
   const Adjacency* graph_;
   std::vector<std::int32_t> level_, depth_, queue_;
   std::vector<Level> levels_;
   std::int32_t deepest_ = 0;
+  std::int64_t path_columns_ = 0;
 };
 
 }  // namespace
@@ -122,6 +126,16 @@ std::vector<std::int32_t> order_by_degree(const Adjacency& graph,
   return order;
 }
 
-std::vector<std::int32_t> dissect(const Adjacency& graph) { return Dissection(graph).stages(); }
+const std::vector<std::int32_t>& OrderingMemo::order(const Adjacency& graph) {
+  if (graph.starts != starts_ || graph.neighbours != neighbours_) {
+    starts_.clear();  // so that a failure leaves no match
+    order_ = order_by_degree(graph);
+    neighbours_ = graph.neighbours;
+    starts_ = graph.starts;
+  }
+  return order_;
+}
+
+Dissection dissect(const Adjacency& graph) { return Dissector(graph).result(); }
 
 }  // namespace alidade::host

@@ -5,7 +5,6 @@
 #include <mutex>
 #include <optional>
 
-#include "host/linear/cholesky/ordering.hpp"
 #include "host/linear/cholesky/tile_schedule.hpp"
 
 namespace alidade::host {
@@ -13,7 +12,7 @@ namespace {
 
 /// What a second ordering takes for each block and neighbour, and the factorisations in a typical
 /// solve, which have to repay it.
-constexpr double kOrderingSeconds = 60e-9;
+constexpr double kOrderingSeconds = 100e-9;
 constexpr double kFactorisations = 8;
 /// Each vector that is solved at once takes scratch.
 constexpr int kMostVectors = 8;
@@ -21,15 +20,13 @@ constexpr std::int64_t kDouble = sizeof(double);
 
 double seconds_of(const FrontTree& tree) { return tree.costs.seconds(tree.work, tree.delay); }
 
-FrontTree choose_tree(const Adjacency& graph, const FrontCosts& costs) {
-  FrontTree tree(graph, order_by_degree(graph), costs);
-  // Dissection saves little on any graph whose longest path is not several times its best.
-  const double saving = (seconds_of(tree) - tree.work) / 4;
-  if (saving * kFactorisations <= kOrderingSeconds * (graph.count() + graph.starts.back())) {
-    return tree;
-  }
-  const std::vector<std::int32_t> stages = dissect(graph);
-  if (stages.empty()) return tree;
+FrontTree choose_tree(const Adjacency& graph, const FrontCosts& costs, OrderingMemo* memo) {
+  FrontTree tree(graph, memo != nullptr ? memo->order(graph) : order_by_degree(graph), costs);
+  const double delay = seconds_of(tree) - tree.work;
+  const double price = kOrderingSeconds * (graph.count() + graph.starts.back()) / kFactorisations;
+  if (delay <= price) return tree;
+  const auto [stages, path_columns] = dissect(graph);
+  if (stages.empty() || delay - costs.delay(path_columns, 0) <= price) return tree;
   FrontTree dissected(graph, order_by_degree(graph, stages), costs);
   return std::move(seconds_of(dissected) < seconds_of(tree) ? dissected : tree);
 }
@@ -76,8 +73,8 @@ class Tables {
 }  // namespace
 
 struct CholeskyPlan::Analysis {
-  Analysis(const BlockPattern& pattern, const FrontCosts& costs)
-      : graph(pattern), tree(choose_tree(graph, costs)) {}
+  Analysis(const BlockPattern& pattern, const FrontCosts& costs, OrderingMemo* memo)
+      : graph(pattern), tree(choose_tree(graph, costs, memo)) {}
 
   const FrontRows& rows() {
     if (!has_rows_.load(std::memory_order_acquire)) {
@@ -98,8 +95,8 @@ struct CholeskyPlan::Analysis {
   std::mutex mutex_;
 };
 
-CholeskyPlan::CholeskyPlan(Device& device, const BlockPattern& pattern)
-    : analysis_(std::make_unique<Analysis>(pattern, FrontCosts::of(device.facts()))) {}
+CholeskyPlan::CholeskyPlan(Device& device, const BlockPattern& pattern, OrderingMemo* memo)
+    : analysis_(std::make_unique<Analysis>(pattern, FrontCosts::of(device.facts()), memo)) {}
 
 CholeskyPlan::CholeskyPlan(CholeskyPlan&&) noexcept = default;
 CholeskyPlan& CholeskyPlan::operator=(CholeskyPlan&&) noexcept = default;

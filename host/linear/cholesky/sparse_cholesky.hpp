@@ -7,7 +7,7 @@
 
 #include "host/backend/device.hpp"
 #include "host/backend/place.hpp"
-#include "host/linear/cholesky/block_pattern.hpp"
+#include "host/linear/cholesky/ordering.hpp"
 
 namespace alidade::host {
 
@@ -15,7 +15,7 @@ namespace alidade::host {
 /// however large the factor: what grows with the factor is worked out at its first use.
 class CholeskyPlan {
  public:
-  CholeskyPlan(Device& device, const BlockPattern& pattern);
+  CholeskyPlan(Device& device, const BlockPattern& pattern, OrderingMemo* memo = nullptr);
   CholeskyPlan(CholeskyPlan&&) noexcept;
   CholeskyPlan& operator=(CholeskyPlan&&) noexcept;
   ~CholeskyPlan();
