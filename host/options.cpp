@@ -56,8 +56,8 @@ OptionValue checked(const alidade_option_info& option, const OptionValue& value)
 
 }  // namespace
 
-CheckedOptions::CheckedOptions(std::string_view owner, OptionTable table,
-                               const OptionValues& given) {
+CheckedOptions::CheckedOptions(std::string_view owner, OptionTable table, const OptionValues& given)
+    : table_(table) {
   for (const alidade_option_info& option : table) {
     const auto found = given.find(option.name);
     values_[option.name] =
@@ -68,6 +68,12 @@ CheckedOptions::CheckedOptions(std::string_view owner, OptionTable table,
     fail(ALIDADE_NOT_FOUND, "there is no {} option '{}'; there are: {}", owner, name,
          join_names(table, &alidade_option_info::name));
   }
+}
+
+int CheckedOptions::place_of(const std::string& name) const {
+  const auto choices =
+      split(std::ranges::find(table_, name, &alidade_option_info::name)->choices, '|');
+  return static_cast<int>(std::ranges::find(choices, text(name)) - choices.begin());
 }
 
 }  // namespace alidade::host

@@ -45,7 +45,16 @@ class CheckedOptions {
     return std::get<std::string>(values_.at(name));
   }
 
+  /// The place of an option's text among its choices.
+  template <class Kind>
+  [[nodiscard]] Kind choice(const std::string& name) const {
+    return static_cast<Kind>(place_of(name));
+  }
+
  private:
+  [[nodiscard]] int place_of(const std::string& name) const;
+
+  OptionTable table_;
   OptionValues values_;
 };
 

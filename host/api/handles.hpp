@@ -12,6 +12,7 @@
 #include "host/linear/plan.hpp"
 #include "host/loader/registry.hpp"
 #include "host/options.hpp"
+#include "host/solver/open_model.hpp"
 
 namespace alidade::host {
 
@@ -28,6 +29,10 @@ struct Context {
   Registry registry;
   std::string device_name;
 };
+
+/// How far a call may change a graph. Each undoes more of what is kept with it than the last. A
+/// call that then fails may still have moved the arrays that those point to.
+enum class Change : std::uint8_t { kNone, kState, kWeights, kFactors, kVariables };
 
 const OptionValues& values_of(const alidade_options* options);
 
@@ -47,9 +52,15 @@ struct alidade_graph {
 
   /// Refuses a change while the graph is being solved.
   void require_idle() const;
+  /// Lets go of what the change will undo.
+  void expect(alidade::host::Change change);
+  /// Also lets go of the model.
+  alidade::host::Plan& plan_for(const alidade::host::Arrangement& arrangement);
 
   std::shared_ptr<alidade::host::Context> context;
   alidade::host::Graph graph;
   std::optional<alidade::host::Plan> plan;
+  std::optional<alidade::host::OpenModel> model;
+  std::optional<alidade::host::State> backup;
   bool solving = false;
 };

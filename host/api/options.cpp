@@ -17,7 +17,9 @@ void set(alidade_options* options, const char* name, OptionValue value) {
 OptionTable table_of(std::string_view owner) {
   if (owner == "context") return Context::option_table();
   if (owner == "solve") return SolveOptions::table();
-  refuse("owner is '{}'; options belong to: context, solve", owner);
+  if (owner == "model") return ModelOptions::table();
+  if (owner == "batch") return BatchOptions::table();
+  refuse("owner is '{}'; options belong to: context, solve, model, batch", owner);
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
-#include "host/api/guard.hpp"
-#include "host/api/handles.hpp"
-#include "host/arguments.hpp"
-#include "host/solver/levenberg_marquardt.hpp"
+#include "host/api/graph_calls.hpp"
+#include "host/solver/batch.hpp"
+#include "host/solver/minimise.hpp"
 
 using namespace alidade::host;
 
@@ -9,10 +8,7 @@ namespace {
 
 class Solving {
  public:
-  explicit Solving(alidade_graph& graph) : graph_(&graph) {
-    graph.require_idle();
-    graph.solving = true;
-  }
+  explicit Solving(alidade_graph& graph) : graph_(&graph) { graph.solving = true; }
   Solving(const Solving&) = delete;
   Solving& operator=(const Solving&) = delete;
   ~Solving() { graph_->solving = false; }
@@ -28,18 +24,28 @@ alidade_status alidade_solve(alidade_graph* graph, const alidade_options* option
                              alidade_error** error) {
   return guard(error, [&] {
     const Stopwatch clock;
-    const Solving solving(required(graph, "graph"));
+    required(graph, "graph");
     if (summary != nullptr) sized(summary, "summary");
-    const SolveOptions checked(values_of(options));
+    const SolveOptions checked(CheckedOptions("solve", SolveOptions::table(), values_of(options)));
     DeviceScope scope(graph->context->device.backend());
 
-    Plan& plan = graph->plan ? *graph->plan : graph->plan.emplace(graph->graph);
-    const alidade_summary result = levenberg_marquardt(
+    Plan& plan = graph->plan_for(checked.arrangement());
+    const Solving solving(*graph);
+    const alidade_summary result = minimise(
         graph->graph, plan, checked,
         [&](const alidade_progress& now) {
           return progress == nullptr || scope.outside([&] { return progress(user, &now); }) == 0;
         },
         clock);
     if (summary != nullptr) fill(summary, "summary", result);
+  });
+}
+
+alidade_status alidade_solve_batch(alidade_graph* graph, const alidade_options* options,
+                                   const alidade_batch* batch, alidade_error** error) {
+  return on_graph(graph, Change::kState, error, [&](Graph& own) {
+    const BatchOptions checked(CheckedOptions("batch", BatchOptions::table(), values_of(options)));
+    const Batch given(own, sized(batch, "batch"));
+    solve_batch(own, graph->plan_for(given.arrangement()), given, checked);
   });
 }

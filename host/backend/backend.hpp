@@ -8,6 +8,8 @@
 
 #include "host/backend/cholesky_operations.hpp"
 #include "host/backend/data_operations.hpp"
+#include "host/backend/graph_operations.hpp"
+#include "host/backend/model_operations.hpp"
 #include "host/backend/schur_operations.hpp"
 #include "host/backend/sparse_matrix.hpp"
 
@@ -69,6 +71,8 @@ class Backend {
   virtual void run(const alidade_host& host, const DataOperation& operation) = 0;
   virtual void run(const alidade_host& host, const AssemblyOperation& operation) = 0;
   virtual void run(const alidade_host& host, const PcgOperation& operation) = 0;
+  virtual void run(const alidade_host& host, const GraphOperation& operation) = 0;
+  virtual void run(const alidade_host& host, const ModelOperation& operation) = 0;
 
   /// Overwrites `vector` with matrix^-1 vector. The matrix is stored by columns; its lower triangle
   /// is read and overwritten. `*failed`, on the device, is 0 if it is positive definite.

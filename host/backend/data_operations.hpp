@@ -7,6 +7,7 @@
 #include <variant>
 
 #include <alidade/array.h>
+#include <alidade/element_type.hpp>
 #include <alidade/kernel/grouping.hpp>
 
 namespace alidade::host {
@@ -35,9 +36,27 @@ struct StridedMatrix {
   }
 };
 
-/// The types are equal, or are float32 and float64.
+template <class T>
+StridedMatrix matrix_of(const T* values, std::int64_t rows, std::int64_t columns) {
+  return StridedMatrix::packed(const_cast<T*>(values), element_type_of<T>(), sizeof(T), rows,
+                               columns);
+}
+
+/// Takes i to rows[i] - base, or without rows to itself.
+struct RowMap {
+  const std::int32_t* rows = nullptr;
+  std::int32_t base = 0;
+
+  ALIDADE_FN std::int64_t operator()(std::int64_t i) const {
+    return rows != nullptr ? rows[i] - base : i;
+  }
+};
+
+/// Copies `from.rows` rows, each between the places that the maps give it, unless the second is
+/// negative. The types are equal, or are float32 and float64.
 struct CopyMatrix {
   StridedMatrix from, to;
+  RowMap from_rows{}, to_rows{};
 };
 
 /// The lowest of the indices that a search found.
@@ -62,14 +81,15 @@ struct IndexFaults {
 struct ImportIndices {
   StridedMatrix from;
   std::int32_t limit;
+  const std::uint8_t* removed;  ///< Flags for indices below it that are out of range too, or null.
   std::int32_t* to;
   IndexFaults* report;
 };
 
-/// Like kernel::Grouping, for keys that are sorted already.
+/// Like kernel::Grouping, for keys that are sorted already and count from `first_key`.
 struct FindStarts {
   const std::int32_t* sorted_keys;
-  std::int32_t count, key_count;
+  std::int32_t count, first_key, key_count;
   std::int32_t* starts;
 };
 
@@ -109,24 +129,73 @@ struct FindPieces {
 /// All pairs of a left and a right factor on the same eliminated variable. Where `left_tracks` is
 /// null nothing is eliminated, and each factor pairs with itself alone.
 struct Pairing {
-  std::int32_t left_count;
   const std::int32_t* left_tracks;
+  std::int32_t first_track;
   const std::int32_t* right_starts;
+  /// The kept variables, which give a pair its row and column of blocks.
+  const std::int32_t *left_index, *right_index;
+  bool lower_only;  ///< Leaves out the pairs above the diagonal.
 };
 
-struct CountPairs {
+/// Counts the pairs quickly, those above the diagonal too.
+struct BoundPairs {
+  std::int32_t count;  ///< Of left factors, here and below.
   Pairing pairing;
   std::int64_t* report;
 };
 
-/// A pair's key is left variable * right_variables + right variable. With `lower_only`, pairs above
-/// the diagonal get `unused_key`.
-struct ListPairs {
+/// Flags the blocks in the middle row of each `row_step`.
+struct SampleBlocks {
+  std::int32_t count;
   Pairing pairing;
-  const std::int32_t *left_index, *right_index;
-  std::int32_t right_variables, unused_key;
-  bool lower_only;
-  std::int32_t *left, *right, *keys;
+  std::int32_t row_step, columns;
+  std::uint8_t* flags;
+};
+
+struct CountFlags {
+  std::int64_t count;
+  const std::uint8_t* flags;
+  std::int64_t* report;
+};
+
+struct CountPairs {
+  std::int32_t count;
+  Pairing pairing;
+  std::int32_t* counts;  ///< Out: of each left factor.
+  std::int64_t* report;
+};
+
+/// Replaces each value by the sum of those before it.
+struct SumBefore {
+  std::int32_t count;
+  std::int32_t* values;
+};
+
+struct ListPairs {
+  std::int32_t count;
+  Pairing pairing;
+  const std::int32_t* offsets;
+  std::int32_t *left, *right, *columns;
+};
+
+/// Pairs of factors in order of their blocks.
+struct SortedPairs {
+  const std::int32_t *left, *right, *left_index, *right_index;
+};
+
+struct CountBlocks {
+  std::int32_t count;  ///< Of pairs, here and below.
+  SortedPairs pairs;
+  std::int32_t* heads;  ///< Out: 1 for the first pair of each block.
+  std::int64_t* report;
+};
+
+struct ListBlocks {
+  std::int32_t count, block_count;
+  SortedPairs pairs;
+  const std::int32_t* offsets;
+  std::int32_t* starts;
+  std::int32_t* variables;  ///< Each block's row and column.
 };
 
 struct SumSquares {
@@ -139,11 +208,13 @@ struct SumSquares {
 struct FindNonFinite {
   StridedMatrix values;
   const std::int32_t* origin;
+  std::int32_t first;  ///< The first row's number otherwise.
   Lowest* report;
 };
 
 using DataOperation =
     std::variant<CopyMatrix, ImportIndices, kernel::Grouping, FindStarts, Number, Permute,
-                 FindPieces, CountPairs, ListPairs, SumSquares, FindNonFinite>;
+                 FindPieces, BoundPairs, SampleBlocks, CountFlags, CountPairs, SumBefore, ListPairs,
+                 CountBlocks, ListBlocks, SumSquares, FindNonFinite>;
 
 }  // namespace alidade::host

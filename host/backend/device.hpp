@@ -30,6 +30,12 @@ class Device {
   Buffer<T> allocate(std::int64_t count) {
     return {memory_, count};
   }
+  template <class T>
+  Buffer<T> zeros(std::int64_t count) {
+    auto buffer = allocate<T>(count);
+    clear(buffer.data(), count);
+    return buffer;
+  }
   /// For results that the host reads after wait().
   template <class T>
   Buffer<T> allocate_report(std::int64_t count) {
@@ -43,21 +49,41 @@ class Device {
            buffer.data());
     return buffer;
   }
+  template <class T>
+  Buffer<T> upload(const std::vector<T>& values) {
+    return upload(std::span(values));
+  }
+  template <class T>
+  std::vector<T> download(const T* from, std::int64_t count) {
+    std::vector<T> values(count);
+    download(from, StridedMatrix::packed(values.data(), ALIDADE_UINT8, 1,
+                                         count * std::int64_t{sizeof(T)}, 1));
+    return values;
+  }
+  template <class T>
+  void copy(const T* from, std::int64_t count, T* to) {
+    const auto values =
+        StridedMatrix::packed(const_cast<T*>(from), ALIDADE_UINT8, sizeof(T), count, 1);
+    run(CopyMatrix{values, values.packed_at(to)});
+  }
+  template <class T>
+  void clear(T* values, std::int64_t count) {
+    zero(values, count * std::int64_t{sizeof(T)});
+  }
   /// Records of `each` values, in the order given.
   template <class T>
-  Buffer<T> permuted(const Buffer<T>& from, std::int32_t each, const std::int32_t* order,
+  Buffer<T> permuted(const T* from, std::int32_t each, const std::int32_t* order,
                      std::int32_t count) {
     auto to = allocate<T>(std::int64_t{count} * each);
-    run(Permute{order, count, each * std::int32_t{sizeof(T)}, from.data(), to.data()});
+    run(Permute{order, count, each * std::int32_t{sizeof(T)}, from, to.data()});
     return to;
   }
   /// Records of `each` values, with room for `capacity` of them.
   template <class T>
-  Buffer<T> enlarged(const Buffer<T>& from, std::int64_t each, std::int64_t count,
-                     std::int64_t capacity) {
+  Buffer<T> enlarged(const T* from, std::int64_t each, std::int64_t count, std::int64_t capacity) {
     auto to = allocate<T>(capacity * each);
-    const auto records =
-        StridedMatrix::packed(from.data(), ALIDADE_UINT8, each * std::int64_t{sizeof(T)}, count, 1);
+    const auto records = StridedMatrix::packed(const_cast<T*>(from), ALIDADE_UINT8,
+                                               each * std::int64_t{sizeof(T)}, count, 1);
     run(CopyMatrix{records, records.packed_at(to.data())});
     return to;
   }
@@ -69,6 +95,16 @@ class Device {
   template <class Operation>
   void run(const Operation& operation) {
     lend([&](const alidade_host& host) { backend_->run(host, operation); });
+  }
+
+  /// Runs an operation that has a report, and waits for that.
+  template <class Operation>
+  auto report_of(Operation operation) {
+    const auto report = allocate_report<std::remove_pointer_t<decltype(operation.report)>>(1);
+    operation.report = report.data();
+    run(operation);
+    wait();
+    return *report.data();
   }
 
   /// Calls `call` with the host's services, and takes its scratch back. A failure that it reported

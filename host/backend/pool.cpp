@@ -1,6 +1,7 @@
 #include "host/backend/pool.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "host/fail.hpp"
 
@@ -16,24 +17,24 @@ constexpr std::int64_t kTrifle = 16 << 20;
 }  // namespace
 
 Pool::~Pool() {
-  for (const Block& block : blocks_) backend_->deallocate(kind_, block.memory);
+  for (const Block& block : free_) backend_->deallocate(kind_, block.memory);
 }
 
-void* Pool::take(std::int64_t bytes) {
+Pool::Block Pool::take(std::int64_t bytes) {
   bytes = std::max(bytes, kLeastBlock);
-  const auto fit = std::ranges::find_if(blocks_, [bytes](const Block& block) {
-    return !block.in_use && block.bytes >= bytes && block.bytes / 2 < bytes;
+  const auto fit = std::ranges::find_if(free_, [bytes](const Block& block) {
+    return block.bytes >= bytes && block.bytes / 2 < bytes;
   });
-  Block& block = fit != blocks_.end() ? *fit : grow(bytes);
-  block.in_use = true;
+  const bool found = fit != free_.end();
+  const Block block = found ? *fit : grow(bytes);
+  if (found) free_.erase(fit);
   usage_.in_use += block.bytes;
   peak_in_use_ = std::max(peak_in_use_, usage_.in_use);
-  return block.memory;
+  return block;
 }
 
-void Pool::give_back(void* memory) noexcept {
-  Block& block = *std::ranges::find(blocks_, memory, &Block::memory);
-  block.in_use = false;
+void Pool::give_back(const Block& block) noexcept {
+  free_.insert(std::ranges::upper_bound(free_, block.birth, {}, &Block::birth), block);
   usage_.in_use -= block.bytes;
 }
 
@@ -42,9 +43,9 @@ void Pool::trim() {
   usage_.peak_reserved = peak_in_use_ = usage_.in_use;
 }
 
-Pool::Block& Pool::grow(std::int64_t bytes) {
+Pool::Block Pool::grow(std::int64_t bytes) {
   if (usage_.reserved > kMostSlack * peak_in_use_ + kTrifle) free_unused();
-  blocks_.reserve(blocks_.size() + 1);  // so that nothing can fail once the memory is taken
+  free_.reserve(std::bit_ceil(block_count_ + 1));  // so that giving back cannot fail
   void* memory = backend_->allocate(kind_, bytes);
   if (memory == nullptr) {
     free_unused();
@@ -57,17 +58,18 @@ Pool::Block& Pool::grow(std::int64_t bytes) {
   ++usage_.allocations;
   usage_.reserved += bytes;
   usage_.peak_reserved = std::max(usage_.peak_reserved, usage_.reserved);
-  return blocks_.emplace_back(Block{memory, bytes, false});
+  ++block_count_;
+  return {memory, bytes, usage_.allocations};
 }
 
 void Pool::free_unused() {
   backend_->wait();  // queued work may still use them
-  std::erase_if(blocks_, [this](const Block& block) {
-    if (block.in_use) return false;
+  for (const Block& block : free_) {
     backend_->deallocate(kind_, block.memory);
     usage_.reserved -= block.bytes;
-    return true;
-  });
+  }
+  block_count_ -= free_.size();
+  free_.clear();
 }
 
 }  // namespace alidade::host

@@ -20,31 +20,31 @@ class Pool {
     std::int64_t in_use = 0, reserved = 0, peak_reserved = 0, allocations = 0;
   };
 
+  struct Block {
+    void* memory = nullptr;
+    std::int64_t bytes = 0, birth = 0;
+  };
+
   Pool(Backend& backend, Memory kind) : backend_(&backend), kind_(kind) {}
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool();
 
-  void* take(std::int64_t bytes);
-  void give_back(void* memory) noexcept;
+  Block take(std::int64_t bytes);
+  void give_back(const Block& block) noexcept;
   /// Frees what is not in use, and starts the peaks afresh.
   void trim();
 
   [[nodiscard]] const Usage& usage() const { return usage_; }
 
  private:
-  struct Block {
-    void* memory;
-    std::int64_t bytes;
-    bool in_use;
-  };
-
-  Block& grow(std::int64_t bytes);
+  Block grow(std::int64_t bytes);
   void free_unused();
 
   Backend* backend_;
   Memory kind_;
-  std::vector<Block> blocks_;  // oldest first
+  std::vector<Block> free_;  // oldest first, with room for all blocks
+  std::size_t block_count_ = 0;
   Usage usage_;
   std::int64_t peak_in_use_ = 0;
 };
@@ -55,22 +55,22 @@ class Buffer {
  public:
   Buffer() = default;
   Buffer(Pool& pool, std::int64_t count)
-      : pool_(&pool), data_(static_cast<T*>(pool.take(count * std::int64_t{sizeof(T)}))) {}
+      : pool_(&pool), block_(pool.take(count * std::int64_t{sizeof(T)})) {}
   Buffer(Buffer&& other) noexcept { *this = std::move(other); }
   Buffer& operator=(Buffer&& other) noexcept {
     std::swap(pool_, other.pool_);
-    std::swap(data_, other.data_);
+    std::swap(block_, other.block_);
     return *this;
   }
   ~Buffer() {
-    if (data_ != nullptr) pool_->give_back(data_);
+    if (pool_ != nullptr) pool_->give_back(block_);
   }
 
-  [[nodiscard]] T* data() const { return data_; }
+  [[nodiscard]] T* data() const { return static_cast<T*>(block_.memory); }
 
  private:
   Pool* pool_ = nullptr;
-  T* data_ = nullptr;
+  Pool::Block block_;
 };
 
 }  // namespace alidade::host

@@ -15,11 +15,10 @@
 
 #include <alidade/factor_shape.h>
 
-#include "host/backend/data_operations.hpp"
+#include "host/backend/graph_operations.hpp"
+#include "host/backend/place.hpp"
 
 namespace alidade::host {
-
-enum class Precision : std::uint8_t { kFloat, kDouble };
 
 /// The largest variable that can be eliminated; its block is factorised in one thread's registers.
 constexpr int kMaxEliminatedSize = 6;
@@ -28,21 +27,27 @@ struct Damping {
   double factor;
   /// The least entry of D, so that a coordinate that the residuals hardly depend on is still held.
   double floor;
+  bool uniform = false;  ///< Every entry of D is the floor.
 
   [[nodiscard]] ALIDADE_FN double weight(double diagonal) const {
-    return diagonal < floor ? floor : diagonal;
+    return uniform || diagonal < floor ? floor : diagonal;
   }
 };
 
 /// One factor table's residuals and its Jacobian by the eliminated variables.
 struct Tracks {
   std::int32_t factor_count, rows;
-  std::int32_t
-      size;  ///< Of the eliminated variable; 0, with null pointers below, if there is none.
+  /// Of the eliminated variable; 0, with null pointers below, if there is none.
+  std::int32_t size;
+  std::int32_t first_variable;  ///< Tracks count from it.
   double* residuals;
   const std::int32_t* index;
   const std::int32_t* starts;
   void* jacobian;
+
+  [[nodiscard]] ALIDADE_FN std::int32_t track_of(std::int64_t factor) const {
+    return index[factor] - first_variable;
+  }
 };
 
 /// One factor table's Jacobian by one of its kept variables.
@@ -101,16 +106,20 @@ struct SumBlocks {
   KeptSlot left, right;
   bool same_table, same_slot;
 
-  /// Segment a * right_variables + b is stored by columns at a * left_step + b * right_step.
-  double* matrix;
-  std::int32_t right_variables;
-  std::int64_t left_step, right_step, leading_dimension;
+  double* matrix;  ///< Null to add to the vectors alone.
+  /// With a right list, each segment's two variables and its place. Without one, segment a is
+  /// variable a's block, and they are stored one after another, by columns.
+  const std::int32_t* variables;
+  const Place* places;
   /// With `same_slot`, the right-hand side and the diagonal of J'J are added too.
   double *right_hand_side, *diagonal;
 };
 
-/// Damps and inverts the diagonal blocks of one kept set.
+enum class Preconditioner : std::uint8_t { kBlockJacobi, kJacobi, kNone };
+
+/// Damps and inverts the diagonal blocks of one kept set, or as much of them as is asked for.
 struct InvertBlocks {
+  Preconditioner preconditioner;
   std::int32_t count, size;
   double* blocks;  ///< Overwritten.
   const double* diagonal;
@@ -179,22 +188,24 @@ struct AdvancePcg {
   std::int32_t widest_factor;  ///< The most kept coordinates that one factor has.
   Damping damping;
   Accuracy accuracy;
+  bool scaled;  ///< Whether the preconditioner follows the diagonal.
   const BlockRow* block_rows;
   const double *inverses, *right_hand_side, *diagonal;
   double *solution, *residual, *preconditioned, *image;
   void* direction;
   std::int64_t* product;
+  double* plain_product;  ///< More of the product, or null. Both are left at zero.
   PcgState* state;
   PcgReport* report;
 };
 
-/// Adds the damping to a dense reduced matrix, and copies the right-hand side to `solution`.
-struct PrepareDense {
-  std::int32_t size;
-  double* matrix;
-  const double *right_hand_side, *diagonal;
+/// Adds each unknown's damping to `to`, at multiples of `step`.
+struct AddDamping {
+  std::int32_t count;
+  const double* diagonal;
   Damping damping;
-  double* solution;
+  double* to;
+  std::int64_t step;
 };
 
 struct StepSums {
@@ -215,16 +226,28 @@ struct StepSums {
   }
 };
 
+/// Variables that a step moves. Plain vectors are moved at once; the others' steps are written out.
+struct Moved {
+  const double* values;
+  std::int32_t size, additive_size;
+  bool adds;
+  double* to;
+
+  /// What a coordinate's step is measured against: 1 where it is an angle or the like.
+  [[nodiscard]] ALIDADE_FN double magnitude(std::int64_t variable, int k) const {
+    return k < additive_size ? values[variable * size + k] : 1;
+  }
+};
+
 /// Writes one kept set's trial state, and its step as a `direction` for the tracks' sums.
 struct StepKept {
   Precision precision;
-  std::int32_t size;
+  std::int32_t count, size;
   const double *solution, *right_hand_side, *diagonal;
   Damping damping;
   /// If given and not zero, there is no solution: the state stays and the gain is NaN.
   const std::int32_t* failed;
-  const double* values;
-  double* trial;
+  Moved moved;
   void* direction;
   StepSums* report;
 };
@@ -242,8 +265,7 @@ struct StepEliminated {
   Damping damping;
   /// A variable's two steps are compared only if their predicted squares differ by more than this.
   double least_difference;
-  const double* values;
-  double* trial;
+  Moved moved;
   StepSums* report;
 };
 
@@ -262,7 +284,7 @@ struct ChooseSteps {
 };
 
 using AssemblyOperation =
-    std::variant<FactoriseBlocks, Whiten, SumBlocks, InvertBlocks, FindBlockRows, PrepareDense,
+    std::variant<FactoriseBlocks, Whiten, SumBlocks, InvertBlocks, FindBlockRows, AddDamping,
                  StepKept, StepEliminated, TryFullSteps, ChooseSteps>;
 using PcgOperation = std::variant<Multiply, AdvancePcg>;
 

@@ -1,5 +1,7 @@
 #include "host/graph/arrays.hpp"
 
+#include <cmath>
+#include <tuple>
 #include <utility>
 
 #include <alidade/graph.h>
@@ -82,6 +84,17 @@ Argument::Argument(Device& device, const alidade_array* array, std::string argum
   }
 }
 
+void Argument::repeat(std::int64_t rows, std::int64_t columns) {
+  if (matrix.rows == 1 && rows != 1) {
+    matrix.rows = rows;
+    matrix.row_stride = 0;
+  }
+  if (matrix.columns == 1 && columns != 1) {
+    matrix.columns = columns;
+    matrix.column_stride = 0;
+  }
+}
+
 void Argument::require_shape(std::int64_t rows, std::int64_t columns) const {
   if (matrix.rows == rows && matrix.columns == columns) return;
   refuse("{} has the shape {} x {}; it must be {} x {}", name, matrix.rows, matrix.columns, rows,
@@ -95,15 +108,21 @@ void Argument::require_convertible(alidade_element_type type) const {
 }
 
 void copy_in(Device& device, const Argument& from, const StridedMatrix& to) {
-  if (from.on_host && from.matrix.type == to.type && to.is_packed()) {
+  if (to.bytes() == 0) return;
+  const bool repeats = from.matrix.row_stride == 0;
+  if (from.on_host && from.matrix.type == to.type && to.is_packed() && !repeats) {
     device.upload(from.matrix, to.data);
   } else if (in_reach(device, from)) {
     device.run(CopyMatrix{from.matrix, to});
     device.wait();
   } else {
-    const auto staged = device.allocate<char>(from.matrix.bytes());
-    device.upload(from.matrix, staged.data());
-    device.run(CopyMatrix{from.matrix.packed_at(staged.data()), to});
+    StridedMatrix sent = from.matrix;
+    if (repeats) sent.rows = 1;
+    const auto staged = device.allocate<char>(sent.bytes());
+    device.upload(sent, staged.data());
+    sent = from.matrix.packed_at(staged.data());
+    if (repeats) sent.row_stride = 0;
+    device.run(CopyMatrix{sent, to});
   }
 }
 
@@ -125,13 +144,44 @@ void copy_out(Device& device, const StridedMatrix& from, const Argument& to) {
   }
 }
 
+void write_out(Device& device, const StridedMatrix& from, const alidade_array* to,
+               std::string name) {
+  const Argument target(device, to, std::move(name));
+  target.require_shape(from.rows, from.columns);
+  target.require_convertible(from.type);
+  copy_out(device, from, target);
+}
+
+void fill_with_nan(Device& device, const StridedMatrix& doubles) {
+  const auto one = device.upload(std::vector<double>{NAN});
+  StridedMatrix repeated = doubles.packed_at(one.data());
+  repeated.row_stride = repeated.column_stride = 0;
+  device.run(CopyMatrix{repeated, doubles});
+}
+
+std::vector<std::int32_t> read_numbers(Device& device, const Argument& from, std::int64_t column,
+                                       std::int32_t limit) {
+  const auto numbers = device.allocate<std::int32_t>(from.matrix.rows);
+  const IndexImport import(device, from, column, limit, nullptr, numbers.data());
+  device.wait();
+  std::ignore = import.finish();
+  return device.download(numbers.data(), from.matrix.rows);
+}
+
+std::vector<std::int32_t> read_numbers(Device& device, const alidade_array* from, std::string name,
+                                       std::int32_t limit) {
+  const Argument given(device, from, std::move(name));
+  given.require_shape(given.matrix.rows, 1);
+  return read_numbers(device, given, 0, limit);
+}
+
 IndexImport::IndexImport(Device& device, const Argument& from, std::int64_t column,
-                         std::int32_t limit, std::int32_t* to)
+                         std::int32_t limit, const std::uint8_t* removed, std::int32_t* to)
     : device_(&device),
       name_(from.name),
       column_(column),
       report_(device.allocate_report<IndexFaults>(1)),
-      job_{from.matrix, limit, to, report_.data()} {
+      job_{from.matrix, limit, removed, to, report_.data()} {
   StridedMatrix& indices = job_.from;
   if (indices.type != ALIDADE_INT32 && indices.type != ALIDADE_UINT32 &&
       indices.type != ALIDADE_INT64 && indices.type != ALIDADE_UINT64) {
@@ -152,8 +202,11 @@ IndexImport::IndexImport(Device& device, const Argument& from, std::int64_t colu
 bool IndexImport::finish() const {
   const IndexFaults faults = *report_.data();
   if (const std::int32_t row = faults.out_of_range.index; row != Lowest::kNone) {
-    refuse("{} has the index {} in row {}, column {}, but that column's set has {} variables",
-           name_, index_at(*device_, job_.from, row), row, column_, job_.limit);
+    const std::string index = index_at(*device_, job_.from, row);
+    const bool below = index.size() < 11 && index.front() != '-' && std::stoll(index) < job_.limit;
+    refuse("{} has the index {} in row {}, column {}, but {}", name_, index, row, column_,
+           below ? "that variable was removed"
+                 : fmt::format("there are {} to choose from", job_.limit));
   }
   return faults.out_of_order.index == Lowest::kNone;
 }

@@ -3,98 +3,102 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/arguments.hpp"
-#include "host/graph/arrays.hpp"
+#include "host/graph/plugin_call.hpp"
 
 namespace alidade::host {
-namespace {
 
-StridedMatrix matrix_of(const VariableSet& set) {
-  return StridedMatrix::packed(set.values.data(), ALIDADE_FLOAT64, sizeof(double), set.count,
-                               set.size);
-}
-
-void require_fit(const Argument& values, const VariableSet& set) {
-  values.require_shape(set.count, set.size);
-  values.require_convertible(ALIDADE_FLOAT64);
-}
-
-}  // namespace
-
-alidade_variable_set Graph::add_variables(std::string_view type, const alidade_array* values) {
-  if (type != ALIDADE_VECTOR) {
-    fail(ALIDADE_NOT_FOUND, "there is no variable type '{}'; there is: " ALIDADE_VECTOR, type);
-  }
-  const Argument given(*device_, values, "values");
-  if (given.matrix.columns < 1 || given.matrix.columns > ALIDADE_MAX_VARIABLE_SIZE) {
-    refuse("values has {} columns; a variable has from 1 to {} coordinates", given.matrix.columns,
-           int{ALIDADE_MAX_VARIABLE_SIZE});
-  }
-  VariableSet set{static_cast<std::int32_t>(given.matrix.rows),
-                  static_cast<std::int32_t>(given.matrix.columns),
-                  device_->allocate<double>(given.matrix.rows * given.matrix.columns)};
-  require_fit(given, set);
-  copy_in(*device_, given, matrix_of(set));
-  variables_.push_back(std::move(set));
+alidade_variable_set Graph::add_variables(const VariableType* type, const alidade_array* values) {
+  variables_.emplace_back(*device_, type, Argument(*device_, values, "values"));
   return static_cast<alidade_variable_set>(variables_.size() - 1);
 }
 
 alidade_factor_set Graph::add_factors(const FactorType& type, const alidade_factor_batch& batch) {
-  if ((type.devices >> device_->facts().kind & 1U) == 0) {
-    fail(ALIDADE_PLUGIN_ERROR,
-         "plugin {} has no {} kernels for {}; build it for that device, or use another",
-         type.plugin, device_->facts().kind == ALIDADE_CUDA ? "CUDA" : "CPU", type.name);
-  }
+  require_kernels(*device_, type);
   const Argument variables(*device_, batch.variables, "batch.variables");
-  variables.require_shape(variables.matrix.rows, type.view.shape.slot_count);
-  std::vector<FactorSlot> slots;
-  slots.reserve(type.shape.slots.size());
-  for (int s = 0; s < type.view.shape.slot_count; ++s) {
-    slots.push_back(make_slot(type, s, (&required(batch.sets, "batch.sets"))[s]));
+  if (!type.shape.any_slot_count) {
+    variables.require_shape(variables.matrix.rows, std::ssize(type.shape.slots));
   }
-  const auto alike = std::ranges::find_if(factors_, [&](const FactorTable& table) {
-    return &table.type() == &type &&
-           std::ranges::equal(table.slots(), slots, {}, &FactorSlot::set, &FactorSlot::set);
-  });
-  if (alike != factors_.end()) {
-    alike->append(factor_set_count_, variables, batch);
-  } else {
-    FactorTable table(*device_, type, std::move(slots));
-    table.append(factor_set_count_, variables, batch);
-    factors_.push_back(std::move(table));
-  }
-  return factor_set_count_++;
+  GivenConstants given(*device_, type, batch.constants, batch.constant_count);
+  given.require_complete(type);
+  TableShape shape(type, batch, variables.matrix.columns, variables_, given);
+  const auto alike = std::ranges::find_if(
+      tables_, [&](const FactorTable& table) { return table.shape().is_like(shape); });
+  std::list<FactorTable> made;
+  FactorTable& table =
+      alike != tables_.end() ? *alike : made.emplace_back(*device_, std::move(shape));
+  table.append(next_set_number(), variables, variables_, given);
+  tables_.splice(tables_.end(), made);
+  return next_set_++;
 }
 
-FactorSlot Graph::make_slot(const FactorType& type, int slot, alidade_variable_set set) {
-  const VariableSet& target = variable_set(set, fmt::format("batch.sets[{}]", slot));
-  const alidade_slot& wanted = type.shape.slots[slot];
-  if (wanted.size != target.size || std::string_view(wanted.variable_type) != ALIDADE_VECTOR) {
-    refuse("slot {} of {} takes a {} of size {}, but set {} holds vectors of size {}", slot,
-           type.name, wanted.variable_type, wanted.size, set, target.size);
+alidade_factor_set Graph::next_set_number() const {
+  if (next_set_ == ALIDADE_MAX_COUNT) {
+    refuse("a graph takes at most {} factor sets in its life", int{ALIDADE_MAX_COUNT});
   }
-  return {set, target.count, {}, true};
+  return next_set_;
 }
 
-void Graph::read_variables(alidade_variable_set set, const alidade_array* values) {
-  const VariableSet& from = variable_set(set, "set");
-  const Argument to(*device_, values, "values");
-  require_fit(to, from);
-  copy_out(*device_, matrix_of(from), to);
-}
-
-void Graph::write_variables(alidade_variable_set set, const alidade_array* values) {
-  const VariableSet& to = variable_set(set, "set");
-  const Argument from(*device_, values, "values");
-  require_fit(from, to);
-  copy_in(*device_, from, matrix_of(to));
+alidade_factor_set Graph::take_set_number() {
+  next_set_ = next_set_number() + 1;
+  return next_set_ - 1;
 }
 
 VariableSet& Graph::variable_set(alidade_variable_set set, std::string_view name) {
-  if (set < 0 || std::cmp_greater_equal(set, variables_.size())) {
-    refuse("{} is {}, but the graph has {} variable sets", name, set, variables_.size());
-  }
+  check_variable_set(variables_, set, name);
   return variables_[set];
 }
+
+FactorTable* Graph::find_table(alidade_factor_set set) {
+  const auto found = std::ranges::find_if(
+      tables_, [set](const FactorTable& table) { return table.find(set) != nullptr; });
+  return found != tables_.end() ? &*found : nullptr;
+}
+
+FactorTable& Graph::table_of(alidade_factor_set set) {
+  if (FactorTable* table = find_table(set)) return *table;
+  refuse("factor set {} is a {}, which can only be described or removed", set, describe(set).type);
+}
+
+alidade_factor_set_info Graph::describe(alidade_factor_set set) const {
+  for (const FactorTable& table : tables_) {
+    if (const FactorSet* found = table.find(set)) {
+      return {0, table.shape().rows, table.shape().type->name.c_str(), found->count,
+              found->removed_count};
+    }
+  }
+  const auto prior = std::ranges::find(priors_, set, &Prior::id);
+  if (prior != priors_.end()) return {0, prior->rows, "prior", 1, 0};
+  fail(ALIDADE_NOT_FOUND, "there is no factor set {}; {}", set,
+       has_had(set) ? "it has lost its last factor"
+                    : fmt::format("the graph has been given {}", next_set_));
+}
+
+std::int32_t Graph::first_column(alidade_variable_set set) const {
+  std::int64_t column = 0;
+  for (int earlier = 0; earlier < set; ++earlier) column += variables_[earlier].unknowns();
+  if (column > ALIDADE_MAX_COUNT)
+    refuse("a step has at most {} coordinates", int{ALIDADE_MAX_COUNT});
+  return static_cast<std::int32_t>(column);
+}
+
+Buffer<std::uint8_t> Graph::used_variables(alidade_variable_set set, std::int32_t level) {
+  std::vector<std::uint8_t> in_priors(variables_[set].count());
+  for (const Prior& prior : priors_) {
+    const auto member = std::ranges::find(prior.members, set, &Prior::Member::set);
+    if (member == prior.members.end()) continue;
+    for (const std::int32_t variable : member->variables) in_priors[variable] = 1;
+  }
+  auto used = device_->upload(in_priors);
+  for (FactorTable& table : tables_) {
+    const FactorRange all = table.all();
+    for (std::size_t s = 0; s < table.shape().slots.size(); ++s) {
+      if (table.shape().slots[s].set != set) continue;
+      device_->run(MarkVariables{all.weighing(level), all.indices[s], used.data()});
+    }
+  }
+  return used;
+}
+
+bool Graph::bounded() const { return std::ranges::any_of(variables_, &VariableSet::bounded); }
 
 }  // namespace alidade::host

@@ -1,45 +1,57 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <string_view>
 #include <vector>
 
-#include <alidade/graph.h>
-
-#include "host/backend/device.hpp"
+#include "host/backend/model_operations.hpp"
 #include "host/graph/factor_table.hpp"
+#include "host/graph/prior.hpp"
 
 namespace alidade::host {
 
-struct VariableSet {
-  std::int32_t count, size;
-  Buffer<double> values;
-
-  [[nodiscard]] std::int64_t coordinates() const { return std::int64_t{count} * size; }
-};
-
-/// Variable sets and factor sets on one device. A call that fails changes nothing.
+/// Variable sets, factor tables and priors on one device. A call that fails changes nothing.
 class Graph {
  public:
   explicit Graph(Device& device) : device_(&device) {}
 
-  alidade_variable_set add_variables(std::string_view type, const alidade_array* values);
+  /// `type` is null for vectors.
+  alidade_variable_set add_variables(const VariableType* type, const alidade_array* values);
   alidade_factor_set add_factors(const FactorType& type, const alidade_factor_batch& batch);
-  void read_variables(alidade_variable_set set, const alidade_array* values);
-  void write_variables(alidade_variable_set set, const alidade_array* values);
+  alidade_factor_set take_set_number();
+
+  /// `name` is what a message calls the number.
+  VariableSet& variable_set(alidade_variable_set set, std::string_view name = "set");
+  /// Null for a prior, and for a set that is not in the graph.
+  FactorTable* find_table(alidade_factor_set set);
+  FactorTable& table_of(alidade_factor_set set);
+  [[nodiscard]] alidade_factor_set_info describe(alidade_factor_set set) const;
+  [[nodiscard]] bool has_had(alidade_factor_set set) const { return set >= 0 && set < next_set_; }
+
+  /// Where a set's coordinates begin in a whole step; past the last set, that step's length.
+  [[nodiscard]] std::int32_t first_column(alidade_variable_set set) const;
+  [[nodiscard]] std::int32_t columns() const {
+    return first_column(static_cast<alidade_variable_set>(variables_.size()));
+  }
+  /// A flag for each variable: whether a factor in use at this level, or a prior, touches it.
+  [[nodiscard]] Buffer<std::uint8_t> used_variables(alidade_variable_set set, std::int32_t level);
+  [[nodiscard]] bool bounded() const;
 
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] std::vector<VariableSet>& variables() { return variables_; }
-  [[nodiscard]] std::vector<FactorTable>& factors() { return factors_; }
+  [[nodiscard]] const std::vector<VariableSet>& variables() const { return variables_; }
+  [[nodiscard]] std::list<FactorTable>& tables() { return tables_; }
+  [[nodiscard]] std::list<Prior>& priors() { return priors_; }
 
  private:
-  VariableSet& variable_set(alidade_variable_set set, std::string_view name);
-  FactorSlot make_slot(const FactorType& type, int slot, alidade_variable_set set);
+  [[nodiscard]] alidade_factor_set next_set_number() const;
 
   Device* device_;
   std::vector<VariableSet> variables_;
-  std::vector<FactorTable> factors_;
-  alidade_factor_set factor_set_count_ = 0;
+  std::list<FactorTable> tables_;
+  std::list<Prior> priors_;
+  alidade_factor_set next_set_ = 0;
 };
 
 }  // namespace alidade::host

@@ -1,6 +1,9 @@
 #include "host/linear/block_lists.hpp"
 
 #include <algorithm>
+#include <map>
+
+#include "host/fail.hpp"
 
 namespace alidade::host {
 namespace {
@@ -12,40 +15,40 @@ std::int32_t piece_length(const Device& device, std::int32_t items, std::int32_t
   return std::clamp(items / (cuda ? 32768 : 256), std::max(block_size, 8), cuda ? 1024 : 256);
 }
 
-/// Groups items by key, cuts the first `segments` groups into pieces, and returns the items' order.
-Buffer<std::int32_t> group(Device& device, const std::int32_t* keys, std::int32_t count,
-                           std::int32_t key_count, std::int32_t segments, BlockList& list) {
-  auto order = device.allocate<std::int32_t>(count);
-  list.starts = device.allocate<std::int32_t>(std::int64_t{key_count} + 1);
-  device.run(kernel::Grouping{keys, count, key_count, order.data(), list.starts.data()});
-
-  const std::int32_t length = piece_length(device, count, list.left_slot->set.size);
-  const std::int64_t pieces = std::int64_t{count} / length + segments;
+void cut_into_pieces(Device& device, std::int32_t items, std::int32_t segments, BlockList& list) {
+  const std::int32_t length = piece_length(device, items, list.left_slot->set.size);
+  const std::int64_t pieces = std::int64_t{items} / length + segments;
   list.segment_of = device.allocate<std::int32_t>(pieces);
   list.pieces = {list.starts.data(), segments, length, pieces, list.segment_of.data()};
   device.run(FindPieces{list.pieces});
-  return order;
 }
 
-Pairing pairing(const FactorPlan& left, const FactorPlan& right) {
-  return {left.count, left.track_index, right.track_starts.data()};
+/// Puts a list's pairs in order of `keys`, and keeps their order where those are equal.
+void sort_pairs(Device& device, const std::int32_t* keys, std::int32_t count,
+                std::int32_t key_count, BlockList& list) {
+  if (key_count == 1) return;
+  const auto order = device.allocate<std::int32_t>(count);
+  const auto starts = device.allocate<std::int32_t>(std::int64_t{key_count} + 1);
+  device.run(kernel::Grouping{keys, count, key_count, order.data(), starts.data()});
+  list.left_factors = device.permuted(list.left_factors.data(), 1, order.data(), count);
+  list.right_factors = device.permuted(list.right_factors.data(), 1, order.data(), count);
 }
 
-void add_slot_pairs(Device& device, const FactorPlan& left, const FactorPlan& right,
-                    std::vector<SlotPair>& pairs) {
-  if (left.kept.empty() || right.kept.empty()) return;
-  const auto count = device.allocate_report<std::int64_t>(1);
-  device.run(CountPairs{pairing(left, right), count.data()});
-  device.wait();
+void add_slot_pairs(const FactorPlan& left, const FactorPlan& right, std::vector<SlotPair>& pairs) {
   for (const KeptSlotPlan& left_slot : left.kept) {
     for (const KeptSlotPlan& right_slot : right.kept) {
-      if (*count.data() == 0 || left_slot.set.first_column < right_slot.set.first_column) continue;
-      pairs.push_back({&left, &right, &left_slot, &right_slot, *count.data()});
+      if (left_slot.set.first_column < right_slot.set.first_column) continue;
+      pairs.push_back({&left, &right, &left_slot, &right_slot});
     }
   }
 }
 
 }  // namespace
+
+Pairing SlotPair::pairing() const {
+  return {left->track_index(), left->first_variable, right->track_starts.data(),
+          left_slot->index,    right_slot->index,    left_slot->set.id == right_slot->set.id};
+}
 
 SumBlocks BlockList::sum(const Linearization& linearization) const {
   SumBlocks job{};
@@ -59,6 +62,7 @@ SumBlocks BlockList::sum(const Linearization& linearization) const {
   job.right = right->kept_slot(*right_slot, linearization);
   job.same_table = left == right;
   job.same_slot = left_slot == right_slot;
+  job.variables = variables.data();
   return job;
 }
 
@@ -67,10 +71,12 @@ std::vector<BlockList> list_diagonal_blocks(Device& device, const Structure& str
   for (const Group& coupled : structure.groups) {
     for (const FactorPlan& factors : coupled.factors) {
       for (const KeptSlotPlan& slot : factors.kept) {
-        BlockList list{&factors, &factors, &slot, &slot, {}, {}, {}, {}, {}};
-        list.left_factors =
-            group(device, slot.index, factors.count, slot.set.count, slot.set.count, list);
-        lists.push_back(std::move(list));
+        BlockList& list = lists.emplace_back(SlotPair{&factors, &factors, &slot, &slot});
+        list.left_factors = device.allocate<std::int32_t>(factors.range.count);
+        list.starts = device.allocate<std::int32_t>(std::int64_t{slot.set.count} + 1);
+        device.run(kernel::Grouping{slot.index, factors.range.count, slot.set.count,
+                                    list.left_factors.data(), list.starts.data()});
+        cut_into_pieces(device, factors.range.count, slot.set.count, list);
       }
     }
   }
@@ -81,28 +87,90 @@ std::vector<SlotPair> count_pairs(Device& device, const Structure& structure) {
   std::vector<SlotPair> pairs;
   for (const Group& coupled : structure.groups) {
     for (const FactorPlan& left : coupled.factors) {
-      for (const FactorPlan& right : coupled.factors) add_slot_pairs(device, left, right, pairs);
+      for (const FactorPlan& right : coupled.factors) add_slot_pairs(left, right, pairs);
     }
   }
+  const auto counts = device.allocate_report<std::int64_t>(std::ssize(pairs));
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    counts.data()[i] = pairs[i].left->range.count;
+    if (pairs[i].left->eliminated_slot < 0) continue;
+    device.run(BoundPairs{pairs[i].left->range.count, pairs[i].pairing(), counts.data() + i});
+  }
+  device.wait();
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    SlotPair& pair = pairs[i];
+    const auto all = static_cast<double>(counts.data()[i]);
+    const double on_diagonal = pair.left_slot == pair.right_slot ? pair.left->range.count : 0;
+    pair.factor_pairs = pair.pairing().lower_only ? (all + on_diagonal) / 2 : all;
+  }
+  std::erase_if(pairs, [](const SlotPair& pair) { return pair.factor_pairs == 0; });
   return pairs;
 }
 
-BlockList list_pairs(Device& device, const SlotPair& pair) {
-  const auto count = static_cast<std::int32_t>(pair.factor_pairs);
-  const KeptSet& rows = pair.left_slot->set;
-  const KeptSet& columns = pair.right_slot->set;
-  const std::int32_t blocks = rows.count * columns.count;
-  const auto left = device.allocate<std::int32_t>(count);
-  const auto right = device.allocate<std::int32_t>(count);
-  const auto keys = device.allocate<std::int32_t>(count);
-  device.run(ListPairs{pairing(*pair.left, *pair.right), pair.left_slot->index,
-                       pair.right_slot->index, columns.count, blocks, rows.id == columns.id,
-                       left.data(), right.data(), keys.data()});
+double estimate_blocks(Device& device, const std::vector<SlotPair>& pairs) {
+  constexpr std::int32_t kSampledRows = 16;
+  std::map<std::pair<int, int>, std::vector<const SlotPair*>> by_sets;
+  for (const SlotPair& pair : pairs) {
+    by_sets[{pair.left_slot->set.id, pair.right_slot->set.id}].push_back(&pair);
+  }
+  double blocks = 0;
+  for (const auto& [sets, alike] : by_sets) {
+    const std::int32_t rows = alike.front()->left_slot->set.count;
+    const std::int32_t columns = alike.front()->right_slot->set.count;
+    const std::int32_t step = (rows + kSampledRows - 1) / kSampledRows;
+    const std::int64_t count = std::int64_t{kSampledRows} * columns;
+    const auto flags = device.zeros<std::uint8_t>(count);
+    for (const SlotPair* pair : alike) {
+      device.run(
+          SampleBlocks{pair->left->range.count, pair->pairing(), step, columns, flags.data()});
+    }
+    blocks +=
+        static_cast<double>(step * device.report_of(CountFlags{count, flags.data(), nullptr}));
+  }
+  return blocks;
+}
 
-  BlockList list{pair.left, pair.right, pair.left_slot, pair.right_slot, {}, {}, {}, {}, {}};
-  const auto order = group(device, keys.data(), count, blocks + 1, blocks, list);
-  list.left_factors = device.permuted(left, 1, order.data(), count);
-  list.right_factors = device.permuted(right, 1, order.data(), count);
+BlockList list_pairs(Device& device, const SlotPair& pair) {
+  const std::int32_t factors = pair.left->range.count;
+  const Pairing pairing = pair.pairing();
+  const auto offsets = device.allocate<std::int32_t>(factors);
+  const std::int64_t total =
+      device.report_of(CountPairs{factors, pairing, offsets.data(), nullptr});
+  if (total > ALIDADE_MAX_COUNT) {
+    refuse(
+        "the reduced matrix would be summed from more than {} pairs of factors; leave the option "
+        "linear_solver at auto",
+        int{ALIDADE_MAX_COUNT});
+  }
+  const auto count = static_cast<std::int32_t>(total);
+  BlockList list(pair);
+  if (count == 0) return list;
+
+  list.left_factors = device.allocate<std::int32_t>(count);
+  list.right_factors = device.allocate<std::int32_t>(count);
+  const auto keys = device.allocate<std::int32_t>(count);
+  device.run(SumBefore{factors, offsets.data()});
+  device.run(ListPairs{factors, pairing, offsets.data(), list.left_factors.data(),
+                       list.right_factors.data(), keys.data()});
+  // A slot paired with itself alone has its blocks on the diagonal, and one sort is enough.
+  if (pair.left_slot != pair.right_slot || pairing.left_tracks != nullptr) {
+    sort_pairs(device, keys.data(), count, pair.right_slot->set.count, list);
+    device.run(Permute{list.left_factors.data(), count, sizeof(std::int32_t), pairing.left_index,
+                       keys.data()});
+  }
+  sort_pairs(device, keys.data(), count, pair.left_slot->set.count, list);
+
+  const SortedPairs sorted{list.left_factors.data(), list.right_factors.data(), pairing.left_index,
+                           pairing.right_index};
+  const auto blocks =
+      static_cast<std::int32_t>(device.report_of(CountBlocks{count, sorted, keys.data(), nullptr}));
+  list.starts = device.allocate<std::int32_t>(std::int64_t{blocks} + 1);
+  list.variables = device.allocate<std::int32_t>(std::int64_t{2} * blocks);
+  device.run(SumBefore{count, keys.data()});
+  device.run(
+      ListBlocks{count, blocks, sorted, keys.data(), list.starts.data(), list.variables.data()});
+  cut_into_pieces(device, count, blocks, list);
+  list.host_variables = device.download(list.variables.data(), std::int64_t{2} * blocks);
   return list;
 }
 

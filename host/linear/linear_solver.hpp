@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 
-#include "host/linear/dense_schur.hpp"
-#include "host/linear/implicit_schur.hpp"
 #include "host/linear/linear_choice.hpp"
+#include "host/linear/stepper.hpp"
 
 namespace alidade::host {
 
@@ -19,35 +19,46 @@ struct Trial {
   std::int32_t linear_iterations;
   bool exact;    ///< Solved directly.
   bool cut_off;  ///< The conjugate gradients ended before they met their tolerance.
+  /// What the linear model predicts for the step that was taken, if that is not the one computed.
+  std::optional<double> taken;
 
   /// The fall that the linear model predicts. This form holds for every iterate of the conjugate
   /// gradients as for the exact solution, and has no cancellation.
   [[nodiscard]] double predicted() const { return (sums.gain + sums.damped) / 2; }
-  [[nodiscard]] double quality() const { return (cost_before - cost_after) / predicted(); }
+  [[nodiscard]] double quality() const {
+    return (cost_before - cost_after) / taken.value_or(predicted());
+  }
   [[nodiscard]] bool acceptable() const { return cost_after < cost_before && quality() > 1e-3; }
 };
 
-/// Computes damped Gauss-Newton steps, and evaluates them.
+/// Computes damped Gauss-Newton steps from the graph's state, at which `linearization` must be.
 class LinearSolver {
  public:
-  LinearSolver(Graph& graph, Plan& plan, Linearization& linearization, LinearChoice& choice);
+  LinearSolver(Graph& graph, Plan& plan, Linearization& linearization, LinearChoice& choice,
+               Preconditioner preconditioner);
   LinearSolver(const LinearSolver&) = delete;
   LinearSolver& operator=(const LinearSolver&) = delete;
   ~LinearSolver() = default;
 
-  /// Steps from the graph's state, whose cost is `cost`, into `state`. Uses up the linearization.
-  Trial try_step(double cost, Damping damping, Accuracy accuracy, TrialState& state);
+  /// Steps into `state`, and evaluates that. `cost` is the present one. There must be no bounds.
+  Trial try_step(double cost, Damping damping, Accuracy accuracy, State& state);
+  /// Only writes the state's steps. The cost after them is left as the cost before.
+  Trial find_step(double cost, Damping damping, Accuracy accuracy, State& state);
 
   /// Of the last step.
-  [[nodiscard]] const char* name() const { return dense_ ? "dense_schur" : "implicit_schur"; }
+  [[nodiscard]] MethodKind kind() const { return kind_; }
 
  private:
   void follow_choice();
+  Method& solve(Damping damping, Accuracy accuracy);
+  Trial describe(double cost_before, double cost_after, Damping damping);
 
   ReducedSystem system_;
+  Stepper stepper_;
   LinearChoice* choice_;
-  std::optional<ImplicitSchur> implicit_;
-  std::optional<DenseSchur> dense_;
+  Preconditioner preconditioner_;
+  MethodKind kind_;
+  std::unique_ptr<Method> method_;
 };
 
 }  // namespace alidade::host

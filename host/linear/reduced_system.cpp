@@ -1,53 +1,45 @@
 #include "host/linear/reduced_system.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 namespace alidade::host {
-namespace {
-
-/// Of a track's mean cost. Two steps that differ by less are not worth comparing.
-constexpr double kNegligibleShare = 1e-4;
-
-/// Among a few variables, a wild step shows in the total cost. A curve fit in a narrow valley also
-/// took three times the steps with the guard.
-bool is_guarded(const EliminatedBlocks& blocks) { return blocks.count >= 100; }
-
-}  // namespace
 
 ReducedSystem::ReducedSystem(Graph& graph, Plan& plan, Linearization& linearization)
     : graph_(&graph),
       plan_(&plan),
       linearization_(&linearization),
       vectors_(device().allocate<double>(std::int64_t{3} * size())),
-      direction_(device().allocate<char>(size() * linearization.scalar_size())),
-      reports_(device().allocate_report<StepSums>(std::ssize(graph.variables()))),
-      trial_squares_(device().allocate_report<double>(std::ssize(plan.structure().groups))) {
-  for (const Group& group : plan.structure().groups) eliminations_.push_back(prepare(group));
+      direction_(device().allocate<char>(size() * linearization.scalar_size())) {
+  for (const Group& group : plan.structure().groups) {
+    eliminations_.push_back(prepare(group, static_cast<int>(eliminations_.size())));
+  }
 }
 
-ReducedSystem::Elimination ReducedSystem::prepare(const Group& group) const {
-  Elimination made{&group, {}, {}, {}, {}, {}, {}, {}};
+ReducedSystem::Elimination ReducedSystem::prepare(const Group& group, int part) const {
+  Elimination made{&group, part, {}, {}, {}, {}, {}, {}, {}};
   if (group.eliminated != Group::kNone) {
-    const VariableSet& set = graph_->variables()[group.eliminated];
-    const std::int64_t bytes = set.coordinates() * linearization_->scalar_size();
-    made.records = device().allocate<double>(std::int64_t{set.count} *
-                                             EliminatedBlocks::record_size(set.size));
+    const std::int32_t count = group.variable_count;
+    const std::int32_t width = graph_->variables()[group.eliminated].tangent_size();
+    const std::int64_t bytes = linearization_->scalar_size() * count * width;
+    made.records =
+        device().allocate<double>(std::int64_t{count} * EliminatedBlocks::record_size(width));
     made.weights = device().allocate<char>(bytes);
     made.sums = device().allocate<char>(bytes);
-    made.own_damping = device().allocate<float>(set.count);
-    device().zero(made.own_damping.data(), set.count * std::int64_t{sizeof(float)});
+    made.own_damping = device().zeros<float>(count);
     std::vector<Tracks> tracks;
     tracks.reserve(group.factors.size());
     for (const FactorPlan& factors : group.factors) {
       tracks.push_back(factors.tracks(*linearization_));
     }
-    made.tracks = device().upload<Tracks>(tracks);
-    made.blocks = {set.count,           set.size,
-                   made.records.data(), made.weights.data(),
-                   made.sums.data(),    made.own_damping.data(),
-                   made.tracks.data(),  static_cast<std::int32_t>(tracks.size())};
+    made.tracks = device().upload(tracks);
+    made.blocks = {count,
+                   width,
+                   made.records.data(),
+                   made.weights.data(),
+                   made.sums.data(),
+                   made.own_damping.data(),
+                   made.tracks.data(),
+                   static_cast<std::int32_t>(tracks.size())};
   }
   for (const FactorPlan& factors : group.factors) {
     if (factors.kept.empty()) continue;
@@ -81,16 +73,56 @@ Damping ReducedSystem::kept_damping(Damping damping) const {
   return damping;
 }
 
-void ReducedSystem::eliminate(Damping damping) {
-  const Precision precision = linearization_->precision();
+/// Makes a group's blocks what elimination leaves of them, unless they still are.
+void ReducedSystem::whiten(const Elimination& elimination) {
+  if (linearization_->is_reduced(elimination.part)) return;
+  linearization_->load(elimination.part);
+  if (elimination.group->eliminated == Group::kNone) return;
+  for (const FactorPlan& factors : elimination.group->factors) {
+    device().run(
+        Whiten{linearization_->precision(), elimination.blocks, factors.tracks(*linearization_)});
+  }
+  linearization_->mark_reduced(elimination.part);
+}
+
+void ReducedSystem::reduce_to_diagonal(Damping damping, double* matrix) {
+  reduce(damping, plan_->diagonal_blocks(), plan_->diagonal_placement(), matrix);
+}
+
+void ReducedSystem::reduce(Damping damping, const Placement& placement, double* matrix) {
+  reduce(damping, plan_->all_blocks(), placement, matrix);
+}
+
+void ReducedSystem::reduce(Damping damping, const std::vector<BlockList>& lists,
+                           const Placement& placement, double* matrix) {
+  device().clear(right_hand_side(), std::int64_t{2} * size());
+  std::size_t next = 0;
   for (const Elimination& each : eliminations_) {
-    if (each.group->eliminated == Group::kNone) continue;
-    device().run(FactoriseBlocks{precision, each.blocks, damping});
-    for (const FactorPlan& factors : each.group->factors) {
-      device().run(Whiten{precision, each.blocks, factors.tracks(*linearization_)});
+    linearization_->load(each.part);
+    if (each.group->eliminated != Group::kNone) {
+      device().run(FactoriseBlocks{linearization_->precision(), each.blocks, damping});
+      whiten(each);
+    }
+    for (; next < lists.size() && lists[next].left->part == each.part; ++next) {
+      SumBlocks job = lists[next].sum(*linearization_);
+      const bool paired = job.right_factors != nullptr;
+      job.matrix = paired ? matrix : matrix + lists[next].left_slot->set.first_entry;
+      job.places = paired ? placement.lists[next].data() : nullptr;
+      job.right_hand_side = right_hand_side();
+      job.diagonal = diagonal();
+      device().run(job);
     }
   }
-  device().zero(right_hand_side(), std::int64_t{2 * sizeof(double)} * size());
+  for (std::size_t k = 0; k < placement.priors.size(); ++k) {
+    const PriorPlan& plan = plan_->structure().priors[k];
+    const PriorModel& prior = linearization_->priors()[k];
+    const std::int32_t width = prior.prior().columns;
+    prior.add_descent(prior.residuals(), plan.reduced_columns.data(), right_hand_side(),
+                      diagonal());
+    device().run(AddDense{std::int64_t{width} * width, width,
+                          static_cast<std::int32_t>(plan.blocks.size()), prior.hessian(),
+                          plan.entries.data(), placement.priors[k].data(), matrix});
+  }
 }
 
 void ReducedSystem::clear_sums(const Elimination& elimination) const {
@@ -100,9 +132,10 @@ void ReducedSystem::clear_sums(const Elimination& elimination) const {
 
 // A track's sum needs every factor table on it. The lesser tables are read twice, before and after
 // the largest, which is read once.
-void ReducedSystem::multiply(std::int64_t* product, const PcgState* state) {
+void ReducedSystem::multiply(std::int64_t* product, double* plain_product, const PcgState* state) {
   for (const Elimination& each : eliminations_) {
     const std::size_t count = each.products.size();
+    if (count > 0) whiten(each);
     if (count > 1) clear_sums(each);
     for (std::size_t pass = 0; pass + 1 < 2 * count; ++pass) {
       Multiply job = each.products[pass % count];
@@ -114,73 +147,21 @@ void ReducedSystem::multiply(std::int64_t* product, const PcgState* state) {
       device().run(job);
     }
   }
-}
-
-void ReducedSystem::back_substitute(Damping damping, double cost, const std::int32_t* failed,
-                                    TrialState& trial) {
-  const Precision precision = linearization_->precision();
-  report_count_ = 0;
-  for (const KeptSet& set : plan_->structure().kept) {
-    const std::int32_t first = set.first_column;
-    device().run(StepKept{precision, set.count * set.size, solution() + first,
-                          right_hand_side() + first, diagonal() + first, kept_damping(damping),
-                          failed, graph_->variables()[set.id].values.data(), trial.values(set.id),
-                          direction_.data() + first * linearization_->scalar_size(),
-                          reports_.data() + report_count_++});
-  }
-  for (const Elimination& each : eliminations_) {
-    const alidade_variable_set set = each.group->eliminated;
-    if (set == Group::kNone) continue;
-    clear_sums(each);
-    for (Multiply job : each.products) {
-      job.reads_sums = each.products.size() > 1;
-      job.writes_sums = true;
-      device().run(job);
-    }
-    device().run(StepEliminated{
-        precision, each.blocks, damping,
-        is_guarded(each.blocks) ? kNegligibleShare * cost / each.blocks.count : double{INFINITY},
-        graph_->variables()[set].values.data(), trial.values(set),
-        reports_.data() + report_count_++});
+  for (std::size_t k = 0; k < linearization_->priors().size(); ++k) {
+    linearization_->priors()[k].add_product(direction(), linearization_->precision(),
+                                            plan_->structure().priors[k].reduced_columns.data(),
+                                            plain_product);
   }
 }
 
-void ReducedSystem::evaluate_step(double damping, TrialState& trial) {
-  const auto guarded = [](const Elimination& each) { return is_guarded(each.blocks); };
-  if (damping < kCautiousDamping && std::ranges::any_of(eliminations_, guarded)) {
-    linearization_->evaluate(trial);
-    for (const Elimination& each : eliminations_) {
-      if (guarded(each)) {
-        device().run(TryFullSteps{each.blocks, trial.values(each.group->eliminated)});
-      }
-    }
+void ReducedSystem::sum_tracks(const Elimination& elimination) {
+  clear_sums(elimination);
+  for (Multiply job : elimination.products) {
+    whiten(elimination);
+    job.reads_sums = elimination.products.size() > 1;
+    job.writes_sums = true;
+    device().run(job);
   }
-  linearization_->evaluate(trial);
-  double* report = trial_squares_.data();
-  for (const Elimination& each : eliminations_) {
-    if (each.group->eliminated != Group::kNone) {
-      device().run(ChooseSteps{each.blocks, trial.values(each.group->eliminated), report});
-    } else {
-      const FactorPlan& factors = each.group->factors.front();
-      device().run(SumSquares{linearization_->residuals(factors.id),
-                              std::int64_t{factors.count} * factors.rows, report});
-    }
-    ++report;
-  }
-}
-
-double ReducedSystem::trial_cost() const {
-  const double* squares = trial_squares_.data();
-  return std::accumulate(squares, squares + eliminations_.size(), 0.0) / 2;
-}
-
-StepSums ReducedSystem::kept_step_sums() const {
-  return std::accumulate(reports_.data(), reports_.data() + plan_->structure().kept.size(),
-                         StepSums{});
-}
-
-StepSums ReducedSystem::step_sums() const {
-  return std::accumulate(reports_.data(), reports_.data() + report_count_, StepSums{});
 }
 
 }  // namespace alidade::host

@@ -1,54 +1,20 @@
 #include "host/linear/structure.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "host/fail.hpp"
+#include "host/linear/roles.hpp"
 
 namespace alidade::host {
 namespace {
-
-/// One thread sums a track's block, so variables that many factors share are better kept.
-constexpr std::int64_t kLongestMeanTrack = 256;
-
-enum class Role : std::uint8_t { kUnused, kKept, kEliminated };
-
-/// Eliminates the sets with the most unknowns first, while no factor has two eliminated variables.
-std::vector<Role> choose_roles(Graph& graph) {
-  const std::vector<VariableSet>& variables = graph.variables();
-  std::vector<std::int64_t> uses(variables.size());
-  for (const FactorTable& factors : graph.factors()) {
-    for (const FactorSlot& slot : factors.slots()) uses[slot.set] += factors.count();
-  }
-  std::vector<alidade_variable_set> largest_first(variables.size());
-  std::iota(largest_first.begin(), largest_first.end(), 0);
-  std::ranges::stable_sort(largest_first, std::greater{},
-                           [&](alidade_variable_set set) { return variables[set].coordinates(); });
-
-  std::vector<Role> roles(variables.size(), Role::kUnused);
-  const auto clashes = [&](const FactorTable& factors) {
-    return factors.count() > 0 &&
-           std::ranges::count_if(factors.slots(), [&](const FactorSlot& slot) {
-             return roles[slot.set] == Role::kEliminated;
-           }) > 1;
-  };
-  for (const alidade_variable_set set : largest_first) {
-    if (uses[set] == 0) continue;
-    roles[set] = Role::kEliminated;
-    if (variables[set].size > kMaxEliminatedSize ||
-        uses[set] > kLongestMeanTrack * variables[set].count ||
-        std::ranges::any_of(graph.factors(), clashes)) {
-      roles[set] = Role::kKept;
-    }
-  }
-  return roles;
-}
 
 /// Small sets come first, since the leading columns are the ones that are summed on the chip.
 void lay_out_columns(Graph& graph, const std::vector<Role>& roles, Structure& structure) {
   for (alidade_variable_set id = 0; id < std::ssize(roles); ++id) {
     const VariableSet& set = graph.variables()[id];
-    if (roles[id] == Role::kKept) structure.kept.push_back({id, set.count, set.size, 0, 0});
+    if (roles[id] != Role::kConstant) structure.moved.push_back(id);
+    if (roles[id] == Role::kKept)
+      structure.kept.push_back({id, set.count(), set.tangent_size(), 0, 0, 0});
   }
   std::ranges::stable_sort(structure.kept, {},
                            [](const KeptSet& set) { return std::int64_t{set.count} * set.size; });
@@ -58,28 +24,35 @@ void lay_out_columns(Graph& graph, const std::vector<Role>& roles, Structure& st
       refuse("more than {} unknowns are left after elimination", int{ALIDADE_MAX_COUNT});
     }
     set.first_column = structure.reduced_size;
-    set.first_block = structure.block_entries;
+    set.first_block = structure.block_count;
+    set.first_entry = structure.block_entries;
     structure.reduced_size += static_cast<std::int32_t>(columns);
+    structure.block_count += set.count;
     structure.block_entries += columns * set.size;
   }
 }
 
-FactorPlan plan_factors(Graph& graph, int id, const std::vector<Role>& roles,
-                        const std::vector<KeptSet>& kept) {
-  const FactorTable& factors = graph.factors()[id];
-  FactorPlan plan{id, factors.count(), factors.rows(), {}, -1, 0, nullptr, {}};
-  for (int s = 0; s < std::ssize(factors.slots()); ++s) {
-    if (roles[factors.slots()[s].set] != Role::kEliminated) continue;
-    plan.track_starts = graph.factors()[id].sort(s);
-    plan.eliminated_slot = s;
-    plan.eliminated_size = factors.type().shape.slots[s].size;
-    plan.track_index = factors.slots()[s].index.data();
+PriorPlan plan_prior(Graph& graph, const Structure& structure, const Prior& prior) {
+  PriorPlan plan;
+  std::vector<BlockEntry> entries;
+  std::vector<std::int32_t> reduced_columns;
+  std::vector<std::int32_t> step_columns;
+  for (const Prior::Member& member : prior.members) {
+    const KeptSet* set = structure.find_kept(member.set);
+    const std::int32_t size = graph.variables()[member.set].tangent_size();
+    const std::int32_t first = graph.first_column(member.set);
+    for (const std::int32_t variable : member.variables) {
+      for (int k = 0; k < size; ++k) {
+        entries.push_back({static_cast<std::int32_t>(plan.blocks.size()), k});
+        reduced_columns.push_back(set != nullptr ? set->first_column + variable * size + k : -1);
+        step_columns.push_back(set != nullptr ? first + variable * size + k : -1);
+      }
+      plan.blocks.push_back(set != nullptr ? set->first_block + variable : -1);
+    }
   }
-  for (int s = 0; s < std::ssize(factors.slots()); ++s) {
-    if (s == plan.eliminated_slot) continue;
-    const FactorSlot& slot = factors.slots()[s];
-    plan.kept.push_back({s, *std::ranges::find(kept, slot.set, &KeptSet::id), slot.index.data()});
-  }
+  plan.entries = graph.device().upload(entries);
+  plan.reduced_columns = graph.device().upload(reduced_columns);
+  plan.step_columns = graph.device().upload(step_columns);
   return plan;
 }
 
@@ -92,39 +65,48 @@ std::int32_t FactorPlan::kept_width() const {
 }
 
 Tracks FactorPlan::tracks(const Linearization& linearization) const {
-  return {count,
-          rows,
-          eliminated_size,
-          linearization.residuals(id),
-          track_index,
-          track_starts.data(),
-          eliminated_slot >= 0 ? linearization.jacobian(id, eliminated_slot) : nullptr};
+  const Blocks& blocks = linearization.blocks(part, place);
+  return {range.count,         rows(),
+          eliminated_size(),   first_variable,
+          blocks.residuals,    track_index(),
+          track_starts.data(), eliminated_slot >= 0 ? blocks.jacobians[eliminated_slot] : nullptr};
 }
 
 KeptSlot FactorPlan::kept_slot(const KeptSlotPlan& slot, const Linearization& linearization) const {
-  return {slot.set.size, slot.set.first_column, slot.index, linearization.jacobian(id, slot.slot)};
+  return {slot.set.size, slot.set.first_column, slot.index,
+          linearization.blocks(part, place).jacobians[slot.slot]};
 }
 
-Structure::Structure(Graph& graph) {
-  const std::vector<Role> roles = choose_roles(graph);
+Structure::Structure(Graph& graph, const Arrangement& arrangement) {
+  const std::vector<Role> roles = choose_roles(graph, arrangement);
   lay_out_columns(graph, roles, *this);
-  for (int id = 0; id < std::ssize(graph.factors()); ++id) {
-    if (graph.factors()[id].count() == 0) continue;
-    FactorPlan plan = plan_factors(graph, id, roles, kept);
-    const alidade_variable_set eliminated =
-        plan.eliminated_slot >= 0 ? graph.factors()[id].slots()[plan.eliminated_slot].set
-                                  : Group::kNone;
-    const auto shared = std::ranges::find(groups, eliminated, &Group::eliminated);
-    Group& group = eliminated != Group::kNone && shared != groups.end()
-                       ? *shared
-                       : groups.emplace_back(Group{eliminated, {}});
-    group.factors.push_back(std::move(plan));
-  }
+  groups = make_groups(graph, roles, arrangement.tiled);
   for (Group& group : groups) {
-    std::ranges::stable_sort(group.factors, {}, [](const FactorPlan& plan) {
-      return std::int64_t{plan.count} * plan.rows * plan.kept_width();
-    });
+    for (FactorPlan& plan : group.factors) {
+      for (int s = 0; s < std::ssize(plan.range.shape().slots); ++s) {
+        const KeptSet* set = find_kept(plan.range.shape().slots[s].set);
+        if (set != nullptr) plan.kept.push_back({s, *set, plan.range.indices[s]});
+      }
+    }
   }
+  for (const Prior& prior : graph.priors()) priors.push_back(plan_prior(graph, *this, prior));
+}
+
+std::vector<Part> Structure::parts() const {
+  std::vector<Part> all(groups.size());
+  for (const Group& group : groups) {
+    for (const FactorPlan& plan : group.factors) all[plan.part].push_back(plan.range);
+  }
+  return all;
+}
+
+const KeptSet* Structure::find_kept(alidade_variable_set set) const {
+  const auto found = std::ranges::find(kept, set, &KeptSet::id);
+  return found != kept.end() ? &*found : nullptr;
+}
+
+const KeptSet& Structure::set_of_block(std::int32_t block) const {
+  return *std::prev(std::ranges::upper_bound(kept, block, {}, &KeptSet::first_block));
 }
 
 }  // namespace alidade::host

@@ -7,8 +7,6 @@
 namespace alidade::host {
 namespace {
 
-constexpr int kMostRecordBytes = 1 << 24;
-
 void check_size(std::int64_t value, std::int64_t most, std::string_view what) {
   if (value != ALIDADE_DYNAMIC) check_range(value, 1, most, what);
 }

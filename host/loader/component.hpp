@@ -33,6 +33,8 @@ const char* kind_name(alidade_component_kind kind);
 /// Throws with the cause if the table is at fault.
 std::unique_ptr<Component> read_component(const alidade_component& table, const char* plugin);
 
+constexpr int kMostRecordBytes = 1 << 24;
+
 struct Record {
   std::int32_t size = 0;
   std::vector<alidade_field> fields;

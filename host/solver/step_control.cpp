@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 namespace alidade::host {
@@ -18,23 +17,8 @@ constexpr int kCutsBeforeDoubling = 4;
 /// For the step that checks whether a small one meant convergence.
 constexpr double kCheckingTolerance = 0.01;
 
-constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
-/// The least that a float holds.
-constexpr double kLeastFloor = 1e-36;
-constexpr double kFastestFall = 0.1;
-constexpr double kStallDamping = 1e10;
 /// Steps that the float floor may hold back before the cure is worth twice the memory.
 constexpr int kPatienceAtFloor = 3;
-
-constexpr Ending kAtRounding{ALIDADE_CONVERGED,
-                             "what is left to gain is below the rounding of the cost"};
-
-/// How far rounding the state and the residuals can move the cost. One nearly singular factor
-/// can make this as large as the cost, so it does not end a solve by itself.
-double cost_noise(const Trial& trial) {
-  return 8 * kEpsilon *
-         (trial.cost_before + std::sqrt(trial.cost_before) * std::sqrt(trial.sums.state_norm));
-}
 
 }  // namespace
 
@@ -43,6 +27,13 @@ void StepControl::start(double cost, std::int64_t residual_count) {
   cost_unit_ = std::min(cost, 1.0);
   floor_ = first_floor_ =
       std::clamp(2e-6 * cost / static_cast<double>(residual_count + 1), kLeastFloor, 1e-6);
+}
+
+// That unit is the largest column's, so the damping must be able to fall below the smallest's.
+void StepControl::damp_by_identity(double unit) {
+  by_identity_ = true;
+  floor_ = unit;
+  least_damping_ = kLeastDamping * kLeastDamping;
 }
 
 Accuracy StepControl::accuracy() const {
@@ -73,12 +64,12 @@ std::optional<Ending> StepControl::judge(const Trial& trial) {
   needs_double_ =
       !std::isfinite(trial.predicted()) || steps_at_floor_ >= (ending ? 1 : kPatienceAtFloor);
   const bool within_noise = trial.predicted() * damping_ <= cost_noise(trial);
-  update_floor(trial);
+  if (!by_identity_) update_floor(trial);
   update_damping(trial);
   if (ending || damping_ <= kStallDamping) return ending;
   if (within_noise) return kAtRounding;
   needs_double_ = true;
-  return Ending{ALIDADE_STALLED, "no step lowers the cost; check the factors' derivatives"};
+  return kStalled;
 }
 
 /// Whether the step went as predicted, and mostly along directions with less curvature than
@@ -95,13 +86,9 @@ std::optional<Ending> StepControl::test_convergence(const Trial& trial) {
   const std::optional<double> earlier_gain = std::exchange(small_gain_, std::nullopt);
   if (!std::isfinite(gain)) return std::nullopt;
 
-  if (trial.cost_before <= kEpsilon * kEpsilon * cost_unit_) return kAtRounding;
-  if (!trial.acceptable() && gain <= cost_noise(trial) &&
-      (gain <= 1e-9 * trial.cost_before || trial.cost_before <= 1e-12 * cost_unit_)) {
-    return kAtRounding;
-  }
+  if (is_at_rounding(trial, gain, cost_unit_)) return kAtRounding;
   if (damping_ <= 1 && !trial.cut_off && trial.sums.largest_share <= options_->step_tolerance) {
-    return Ending{ALIDADE_CONVERGED, "the step is below step_tolerance"};
+    return kSmallStep;
   }
   if (std::max(gain, trial.cost_before - trial.cost_after) >
       options_->cost_tolerance * trial.cost_before) {
@@ -112,7 +99,7 @@ std::optional<Ending> StepControl::test_convergence(const Trial& trial) {
   const bool confirmed = earlier_gain && !trial.cut_off && gain <= 2 * *earlier_gain;
   const bool undamped = trial.exact && trial.sums.damped < gain / 10;
   if ((confirmed || undamped) && !(can_fall && is_held_back(trial))) {
-    return Ending{ALIDADE_CONVERGED, "the change in cost is below cost_tolerance"};
+    return kSmallGain;
   }
   return std::nullopt;
 }
@@ -126,10 +113,9 @@ void StepControl::update_floor(const Trial& trial) {
   floor_ = std::clamp(floor_ * (falls ? 1e-2 : 1e4), kLeastFloor, first_floor_);
 }
 
-// Nielsen's rule, with a faster fall.
 void StepControl::update_damping(const Trial& trial) {
   if (trial.acceptable()) {
-    damping_ *= std::max(kFastestFall, 1 - std::pow(2 * trial.quality() - 1, 3));
+    damping_ *= damping_fall(trial.quality());
     damping_ = std::max(damping_, least_damping_);
     growth_ = 2;
     return;

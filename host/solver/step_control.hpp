@@ -3,17 +3,11 @@
 #include <cstdint>
 #include <optional>
 
-#include <alidade/solve.h>
-
-#include "host/linear/linear_solver.hpp"
+#include "host/backend/step_rules.hpp"
+#include "host/solver/endings.hpp"
 #include "host/solver/solve_options.hpp"
 
 namespace alidade::host {
-
-struct Ending {
-  alidade_termination termination;
-  const char* reason;
-};
 
 /// Decides, from each step tried, how the next is damped, how accurately it is solved, and when to
 /// stop. A step can be small because it was solved loosely or damped hard, so a small step alone is
@@ -24,8 +18,10 @@ class StepControl {
       : options_(&options), damping_(options.initial_damping) {}
 
   void start(double cost, std::int64_t residual_count);
+  /// From now on D is the identity times `unit`.
+  void damp_by_identity(double unit);
 
-  [[nodiscard]] Damping damping() const { return {damping_, floor_}; }
+  [[nodiscard]] Damping damping() const { return {damping_, floor_, by_identity_}; }
   [[nodiscard]] Accuracy accuracy() const;
 
   /// Takes the outcome of a step with damping(), and returns why to stop if that is due.
@@ -38,8 +34,6 @@ class StepControl {
   void start_afresh();
 
  private:
-  static constexpr double kLeastDamping = 1e-14;
-
   [[nodiscard]] bool is_held_back(const Trial& trial) const;
   std::optional<Ending> test_convergence(const Trial& trial);
   void update_damping(const Trial& trial);
@@ -60,6 +54,7 @@ class StepControl {
   std::int32_t longest_solve_ = 0;
   int cut_off_solves_ = 0;
   bool needs_double_ = false;
+  bool by_identity_ = false;
 };
 
 }  // namespace alidade::host

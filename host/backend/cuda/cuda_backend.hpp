@@ -41,6 +41,8 @@ class CudaBackend final : public Backend {
   void run(const alidade_host& host, const DataOperation& operation) override;
   void run(const alidade_host& host, const AssemblyOperation& operation) override;
   void run(const alidade_host& host, const PcgOperation& operation) override;
+  void run(const alidade_host& host, const GraphOperation& operation) override;
+  void run(const alidade_host& host, const ModelOperation& operation) override;
   void solve_dense(const alidade_host& host, double* matrix, std::int32_t size, double* vector,
                    std::int32_t* failed) override;
   void run(const alidade_host& host, const CholeskyOperation& operation) override;

@@ -96,7 +96,7 @@ struct SumPiece {
     const KeptSlot& right_slot = Paired ? job.right : job.left;
     Whitened<Sum, Shape> q;
     Tile<Sum, kEliminated, Width> coupling{};  // Qb' Jb
-    for (int row = 0; row < Shape::rows(right_tracks); row += kRows) {
+    for (int row = 0; Shape::kEliminates && row < Shape::rows(right_tracks); row += kRows) {
       const Slice right = load_slice(right_slot, right_tracks, b, row, first_column);
       q.template load<Stored>(right_tracks, b, row);
       ALIDADE_UNROLL
@@ -109,12 +109,12 @@ struct SumPiece {
     const bool same = !Paired || (job.same_table && a == b);
     for (int row = 0; row < Shape::rows(job.left_tracks); row += kRows) {
       const Slice left = load_slice(job.left, job.left_tracks, a, row, first_row);
-      q.template load<Stored>(job.left_tracks, a, row);
+      if (Shape::kEliminates) q.template load<Stored>(job.left_tracks, a, row);
       Slice right = same ? load_slice(right_slot, right_tracks, b, row, first_column) : Slice{};
       if (same) add_vectors(a, row, left, sum);
       ALIDADE_UNROLL
       for (int r = 0; r < kRows; ++r) {
-        right.at[r] += coupling.combine([&](int p) { return -q.at[r][p]; });
+        if (Shape::kEliminates) right.at[r] += coupling.combine([&](int p) { return -q.at[r][p]; });
         ALIDADE_UNROLL
         for (int c = 0; c < Width; ++c) sum.at[c] += left.at[r] * right.at[r][c];
       }
@@ -206,14 +206,17 @@ struct SumSegment {
     const int column = part / tiles_over(rows, Span);
     int row = part % tiles_over(rows, Span) * Span;
     const int end = row + Span < rows ? row + Span : rows;
-    const std::int64_t a = segment / job.right_variables;
-    const std::int64_t b = segment % job.right_variables;
     const bool paired = job.right_factors != nullptr;
+    const std::int64_t a = paired ? job.variables[std::int64_t{2} * segment] : segment;
     double* to = nullptr;
-    if (column < columns) {
-      to = job.matrix + a * job.left_step + b * job.right_step + column * job.leading_dimension;
+    std::int64_t step = 1;
+    if (column < columns && job.matrix != nullptr) {
+      const Place place = paired ? job.places[segment] : Place{a * rows * rows, 1, rows};
+      to = job.matrix + place.offset + std::int64_t{column} * place.column_step;
+      step = place.row_step;
       if (!paired && row < column) row = column;
-    } else if (job.same_slot && (!paired || a == b)) {
+    } else if (column >= columns && job.same_slot &&
+               (!paired || a == job.variables[std::int64_t{2} * segment + 1])) {
       to = (column == columns ? job.right_hand_side : job.diagonal) + job.left.first_column +
            a * rows;
     } else {
@@ -226,8 +229,9 @@ struct SumSegment {
     const std::int64_t later = first / kFold + 1;
     const std::int64_t later_count = (job.pieces.first(segment + 1) + kFold - 1) / kFold - later;
     for (; row < end; ++row) {
-      to[row] += from[first * entries + row] +
-                 sum_strided(from + later * kFold * entries + row, later_count, kFold * entries);
+      to[row * step] +=
+          from[first * entries + row] +
+          sum_strided(from + later * kFold * entries + row, later_count, kFold * entries);
     }
   }
 };
@@ -238,12 +242,17 @@ void sum_blocks(const Executor& executor, const SumBlocks& job) {
   Sum* partial = kernel::scratch<Sum>(executor.host(), job.pieces.count * entries);
   const bool alike =
       job.left.size == job.right.size && job.left_tracks.rows == job.right_tracks.rows;
-  with_rung(job.left_tracks.rows, alike ? job.left.size : 0, job.left_tracks.size,
-            [&]<class Shape>(Shape) {
-              constexpr int kWidth = Executor::template tile_width<Shape>();
-              const SumPiece<Stored, Sum, Shape, kWidth, Paired> body{job, partial};
-              executor.for_each(job.pieces.count * body.tile_count(), body, 16);
-            });
+  const auto sum_pieces = [&]<class Shape>(Shape) {
+    constexpr int kWidth = Executor::template tile_width<Shape>();
+    const SumPiece<Stored, Sum, Shape, kWidth, Paired> body{job, partial};
+    executor.for_each(job.pieces.count * body.tile_count(), body, 16);
+  };
+  const int size = alike ? job.left.size : 0;
+  if (job.left_tracks.size > 0) {
+    with_rung(job.left_tracks.rows, size, job.left_tracks.size, sum_pieces);
+  } else {
+    with_plain_rung<Paired>(job.left_tracks.rows, size, sum_pieces);
+  }
   executor.for_each((job.pieces.count + kFold - 1) / kFold * entries,
                     FoldPieces<Sum>{job, partial});
   const SumSegment<Sum, Executor::kColumnSpan> body{job, partial};

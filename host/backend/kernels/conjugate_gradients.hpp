@@ -49,7 +49,7 @@ struct PcgStep {
 
     const TwoSums sums =
         team.sum(job.size, [&](std::int64_t i) { return precondition(i, length); });
-    const double enough = job.damping.factor * job.accuracy.tolerance * state.gain;
+    const double enough = job.scaled ? job.damping.factor * job.accuracy.tolerance * state.gain : 0;
     if (!(sums.first > enough)) return finish(team, state, sums.first >= 0);
     const double carry = job.start ? 0 : sums.first / state.residual_product;
     team.for_each(job.size, [&](std::int64_t i) {
@@ -73,6 +73,7 @@ struct PcgStep {
     job.residual[i] = job.right_hand_side[i];
     job.solution[i] = job.image[i] = 0;
     job.product[i] = 0;
+    if (job.plain_product != nullptr) job.plain_product[i] = 0;
     direction(i) = 0;
     return {job.diagonal[i], 0};
   }
@@ -80,10 +81,14 @@ struct PcgStep {
   /// Completes the direction's image under the damped matrix, and leaves the product clear.
   [[nodiscard]] ALIDADE_FN TwoSums take_product(std::int64_t i, double scale) const {
     const T entry = direction(i);
-    const double image = static_cast<double>(job.product[i]) /
-                             (double{static_cast<T>(scale)} * FixedPoint<T>::gain(entry)) +
-                         job.damping.factor * job.damping.weight(job.diagonal[i]) * entry;
+    double image = static_cast<double>(job.product[i]) /
+                       (double{static_cast<T>(scale)} * FixedPoint<T>::gain(entry)) +
+                   job.damping.factor * job.damping.weight(job.diagonal[i]) * entry;
     job.product[i] = 0;
+    if (job.plain_product != nullptr) {
+      image += job.plain_product[i];
+      job.plain_product[i] = 0;
+    }
     job.image[i] = image;
     return {image * entry, 0};
   }

@@ -1,8 +1,9 @@
-// Damping the reduced system's assembled parts: the preconditioner's blocks, or the dense matrix.
+// Damping the reduced system's assembled parts: the preconditioner's blocks, or a diagonal.
 #pragma once
 
 #include <cstdint>
 
+#include "host/backend/kernels/each.hpp"
 #include "host/backend/kernels/small_cholesky.hpp"
 #include "host/backend/schur_operations.hpp"
 
@@ -23,10 +24,12 @@ struct InvertBlock {
     for (int column = 0; column < size; ++column) {
       ALIDADE_UNROLL
       for (int row = column; row < size; ++row) {
-        block[row + column * size] = stored[row + column * size];
+        const bool used = row == column || job.preconditioner == Preconditioner::kBlockJacobi;
+        block[row + column * size] = used ? stored[row + column * size] : 0;
       }
       block[column + column * size] +=
           job.damping.factor * job.damping.weight(job.diagonal[variable * size + column]);
+      if (job.preconditioner == Preconditioner::kNone) block[column + column * size] = 1;
     }
     factorise(size, block, kLeastPivotShare);
 
@@ -69,18 +72,8 @@ void run(const Executor& executor, const FindBlockRows& job) {
   executor.for_each(std::int64_t{job.count} * job.size, FindBlockRow{job});
 }
 
-struct PrepareDenseRow {
-  PrepareDense job;
-
-  ALIDADE_FN void operator()(std::int64_t i) const {
-    job.matrix[i + i * job.size] += job.damping.factor * job.damping.weight(job.diagonal[i]);
-    job.solution[i] = job.right_hand_side[i];
-  }
-};
-
-template <class Executor>
-void run(const Executor& executor, const PrepareDense& job) {
-  executor.for_each(job.size, PrepareDenseRow{job});
+ALIDADE_FN void element(const AddDamping& job, std::int64_t i) {
+  job.to[i * job.step] += job.damping.factor * job.damping.weight(job.diagonal[i]);
 }
 
 }  // namespace alidade::host::kernels

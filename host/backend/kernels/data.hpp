@@ -3,14 +3,13 @@
 
 #include <cstdint>
 
-#include <alidade/kernel/scratch.hpp>
-
 #include "host/backend/data_operations.hpp"
+#include "host/backend/kernels/pairs.hpp"
 
 namespace alidade::host::kernels {
 
 template <class T>
-ALIDADE_FN T& element(const StridedMatrix& matrix, std::int64_t row, std::int64_t column) {
+ALIDADE_FN T& entry_of(const StridedMatrix& matrix, std::int64_t row, std::int64_t column) {
   return *reinterpret_cast<T*>(matrix.at(row, column));
 }
 
@@ -31,11 +30,13 @@ struct CopyRow {
   CopyMatrix job;
   int words;  // in one element
 
-  ALIDADE_FN void operator()(std::int64_t row) const {
-    for (std::int64_t column = 0; column < job.from.columns; ++column) {
+  ALIDADE_FN void operator()(std::int64_t i) const {
+    const std::int64_t from = job.from_rows(i);
+    const std::int64_t to = job.to_rows(i);
+    for (std::int64_t column = 0; to >= 0 && column < job.from.columns; ++column) {
       for (int word = 0; word < words; ++word) {
-        (&element<To>(job.to, row, column))[word] =
-            static_cast<To>((&element<From>(job.from, row, column))[word]);
+        (&entry_of<To>(job.to, to, column))[word] =
+            static_cast<To>((&entry_of<From>(job.from, from, column))[word]);
       }
     }
   }
@@ -61,11 +62,13 @@ struct ImportIndex {
   ImportIndices job;
 
   ALIDADE_FN IndexFaults operator()(std::int64_t row) const {
-    const Unsigned index = element<Unsigned>(job.from, row, 0);
+    const Unsigned index = entry_of<Unsigned>(job.from, row, 0);
     if (job.from.data != job.to) job.to[row] = static_cast<std::int32_t>(index);
     const Lowest here{static_cast<std::int32_t>(row)};
-    return {index >= static_cast<Unsigned>(job.limit) ? here : Lowest{},
-            row > 0 && element<Unsigned>(job.from, row - 1, 0) > index ? here : Lowest{}};
+    const bool absent = index >= static_cast<Unsigned>(job.limit) ||
+                        (job.removed != nullptr && job.removed[index] != 0);
+    return {absent ? here : Lowest{},
+            row > 0 && entry_of<Unsigned>(job.from, row - 1, 0) > index ? here : Lowest{}};
   }
 };
 
@@ -86,7 +89,7 @@ void run(const Executor& executor, const kernel::Grouping& job) {
 template <class Executor>
 void run(const Executor& executor, const FindStarts& job) {
   executor.for_each(std::int64_t{job.key_count} + 1,
-                    kernel::FindStart{job.sorted_keys, job.count, job.starts});
+                    kernel::FindStart{job.sorted_keys, job.count, job.starts, job.first_key});
 }
 
 template <class Executor>
@@ -125,68 +128,6 @@ void run(const Executor& executor, const FindPieces& job) {
   executor.for_each(job.pieces.count, FindSegment{job.pieces});
 }
 
-/// The right factors that one left factor pairs with.
-struct Partners {
-  std::int32_t begin, end;
-
-  ALIDADE_FN Partners(const Pairing& pairing, std::int64_t left)
-      : begin(static_cast<std::int32_t>(left)), end(begin + 1) {
-    if (pairing.left_tracks == nullptr) return;
-    begin = pairing.right_starts[pairing.left_tracks[left]];
-    end = pairing.right_starts[pairing.left_tracks[left] + 1];
-  }
-};
-
-struct CountPartners {
-  Pairing pairing;
-
-  ALIDADE_FN std::int64_t operator()(std::int64_t left) const {
-    const Partners partners(pairing, left);
-    return partners.end - partners.begin;
-  }
-};
-
-template <class Executor>
-void run(const Executor& executor, const CountPairs& job) {
-  executor.reduce(job.pairing.left_count, CountPartners{job.pairing}, job.report);
-}
-
-struct StorePartnerCount {
-  CountPartners count;
-  std::int32_t* counts;
-
-  ALIDADE_FN void operator()(std::int64_t left) const {
-    counts[left] = static_cast<std::int32_t>(count(left));
-  }
-};
-
-struct ListPartners {
-  ListPairs job;
-  const std::int32_t* offsets;
-
-  ALIDADE_FN void operator()(std::int64_t left) const {
-    const Partners partners(job.pairing, left);
-    const std::int32_t row = job.left_index[left];
-    for (std::int32_t right = partners.begin, at = offsets[left]; right < partners.end;
-         ++right, ++at) {
-      const std::int32_t column = job.right_index[right];
-      job.left[at] = static_cast<std::int32_t>(left);
-      job.right[at] = right;
-      job.keys[at] =
-          job.lower_only && column > row ? job.unused_key : row * job.right_variables + column;
-    }
-  }
-};
-
-template <class Executor>
-void run(const Executor& executor, const ListPairs& job) {
-  const std::int32_t count = job.pairing.left_count;
-  auto* offsets = kernel::scratch<std::int32_t>(executor.host(), count);
-  executor.for_each(count, StorePartnerCount{{job.pairing}, offsets});
-  executor.exclusive_sum(offsets, count);
-  executor.for_each(count, ListPartners{job, offsets});
-}
-
 struct Square {
   const double* values;
 
@@ -204,11 +145,12 @@ struct CheckRow {
   ALIDADE_FN Lowest operator()(std::int64_t row) const {
     for (std::int64_t column = 0; column < job.values.columns; ++column) {
       const double value = job.values.type == ALIDADE_FLOAT32
-                               ? element<float>(job.values, row, column)
-                               : element<double>(job.values, row, column);
+                               ? entry_of<float>(job.values, row, column)
+                               : entry_of<double>(job.values, row, column);
       // The square, since that is what the solver has to hold.
       if (!isfinite(value * value)) {
-        return {job.origin != nullptr ? job.origin[row] : static_cast<std::int32_t>(row)};
+        return {job.origin != nullptr ? job.origin[row]
+                                      : job.first + static_cast<std::int32_t>(row)};
       }
     }
     return {};

@@ -102,7 +102,7 @@ struct WhitenFactor {
 
   ALIDADE_FN void operator()(std::int64_t factor) const {
     BlockFactor<Size> block;
-    block.load(job.blocks, job.tracks.index[factor]);
+    block.load(job.blocks, job.tracks.track_of(factor));
     auto* jacobian = static_cast<Stored*>(job.tracks.jacobian);
     for (auto row = factor * job.tracks.rows; row < (factor + 1) * job.tracks.rows; ++row) {
       double q[Size];

@@ -15,7 +15,8 @@ struct Rung {
   static constexpr bool kExact = Exact;
   static constexpr int kRows = Rows;
   static constexpr int kKept = Kept;
-  static constexpr int kEliminated = Eliminated;
+  static constexpr bool kEliminates = Eliminated > 0;
+  static constexpr int kEliminated = kEliminates ? Eliminated : 1;  // as an array's length
 
   ALIDADE_FN static int rows(const Tracks& tracks) { return Exact ? Rows : tracks.rows; }
   ALIDADE_FN static int kept(const KeptSlot& slot) { return Exact ? Kept : slot.size; }
@@ -36,6 +37,17 @@ void with_rung(int rows, int kept, int eliminated, const Visit& visit) {
   } else {
     visit(Rung<false, 4, 4, kMaxEliminatedSize>{});
   }
+}
+
+/// Likewise where nothing is eliminated. The exact rungs are those of poses.
+template <bool Exact, class Visit>
+void with_plain_rung(int rows, int kept, const Visit& visit) {
+  if constexpr (Exact) {
+    if (rows == 6 && kept == 6) return visit(Rung<true, 6, 6, 0>{});
+    if (rows == 3 && kept == 3) return visit(Rung<true, 3, 3, 0>{});
+    if (rows == 2 && kept == 6) return visit(Rung<true, 2, 6, 0>{});
+  }
+  visit(Rung<false, 2, 4, 0>{});
 }
 
 /// Calls `visit` with a float or a double.

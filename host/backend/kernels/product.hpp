@@ -53,11 +53,11 @@ struct TrackProduct {
     const Tracks& tracks = job.tracks;
     if (factor >= tracks.factor_count) return tracks.factor_count;
     if (factor == 0 || !eliminates()) return static_cast<std::int32_t>(factor);
-    return tracks.starts[tracks.index[factor - 1] + 1];
+    return tracks.starts[tracks.track_of(factor - 1) + 1];
   }
   /// Where nothing is eliminated, each factor is a track of its own.
   [[nodiscard]] ALIDADE_FN std::int32_t track_of(std::int32_t factor) const {
-    return eliminates() ? job.tracks.index[factor] : factor;
+    return eliminates() ? job.tracks.track_of(factor) : factor;
   }
 
   ALIDADE_FN void begin(std::int32_t track, T (&sum)[kSums]) const {

@@ -7,10 +7,10 @@
 
 namespace alidade::host::kernels {
 
-/// Moves one coordinate. One that does not move keeps its bits, whatever they are.
+/// Moves one coordinate, or only notes its step. One that does not move keeps its bits.
 ALIDADE_FN StepSums move_coordinate(double value, double step, double weight, Damping damping,
-                                    double gain, double& trial) {
-  trial = value;
+                                    double gain, bool adds, double& trial) {
+  trial = adds ? value : 0;
   if (step == 0) return {gain};
   trial += step;
   const double norm = weight * step * step;
@@ -20,7 +20,7 @@ ALIDADE_FN StepSums move_coordinate(double value, double step, double weight, Da
           norm,
           weight * value * value,
           fabs(step / value),
-          weight <= 1.001 * damping.floor};
+          !damping.uniform && weight <= 1.001 * damping.floor};
 }
 
 template <class Stored>
@@ -31,15 +31,19 @@ struct StepKeptCoordinate {
     const bool failed = job.failed != nullptr && *job.failed != 0;
     const double step = failed ? 0 : job.solution[i];
     static_cast<Stored*>(job.direction)[i] = static_cast<Stored>(step);
-    return move_coordinate(job.values[i], step, job.damping.weight(job.diagonal[i]), job.damping,
-                           failed ? NAN : step * job.right_hand_side[i], job.trial[i]);
+    const Moved& moved = job.moved;
+    const double value = moved.adds ? moved.values[i]
+                                    : moved.magnitude(i / job.size, static_cast<int>(i % job.size));
+    return move_coordinate(value, step, job.damping.weight(job.diagonal[i]), job.damping,
+                           failed ? NAN : step * job.right_hand_side[i], moved.adds, moved.to[i]);
   }
 };
 
 template <class Executor>
 void run(const Executor& executor, const StepKept& job) {
   with_scalar(job.precision, [&]<class Stored>(Stored) {
-    executor.reduce(job.size, StepKeptCoordinate<Stored>{job}, job.report);
+    executor.reduce(std::int64_t{job.count} * job.size, StepKeptCoordinate<Stored>{job},
+                    job.report);
   });
 }
 
@@ -52,13 +56,14 @@ struct StepEliminatedVariable {
     BlockFactor<Size> block;
     block.load(job.blocks, variable);
     const std::int64_t first = variable * Size;
-    const Damping damping{job.blocks.damping(variable, job.damping.factor), job.damping.floor};
+    const Damping damping{job.blocks.damping(variable, job.damping.factor), job.damping.floor,
+                          job.damping.uniform};
     double values[Size];
     double weights[Size];
     double step[Size];
     ALIDADE_UNROLL
     for (int k = 0; k < Size; ++k) {
-      values[k] = job.values[first + k];
+      values[k] = job.moved.magnitude(variable, k);
       weights[k] = static_cast<const Stored*>(job.blocks.weights)[first + k];
       step[k] = -block.moved[k] - static_cast<const Stored*>(job.blocks.sums)[first + k];
     }
@@ -69,12 +74,12 @@ struct StepEliminatedVariable {
     ALIDADE_UNROLL
     for (int k = 0; k < Size; ++k) {
       sums = sums + move_coordinate(values[k], step[k], weights[k], damping,
-                                    block.moved[k] * block.moved[k], trial[k]);
+                                    block.moved[k] * block.moved[k], job.moved.adds, trial[k]);
     }
     guard_step(block, weights, step, damping.factor, job.least_difference,
                GuardRecord(job.blocks, variable), trial);
     ALIDADE_UNROLL
-    for (int k = 0; k < Size; ++k) job.trial[first + k] = trial[k];
+    for (int k = 0; k < Size; ++k) job.moved.to[first + k] = trial[k];
     return sums;
   }
 };

@@ -44,9 +44,11 @@ struct FindStart {
   const std::int32_t* sorted_keys;
   std::int32_t count;
   std::int32_t* starts;
+  std::int32_t first_key = 0;
 
   ALIDADE_FN void operator()(std::int64_t key) const {
-    starts[key] = partition_point(count, [&](std::int32_t i) { return sorted_keys[i] < key; });
+    starts[key] =
+        partition_point(count, [&](std::int32_t i) { return sorted_keys[i] < first_key + key; });
   }
 };
 

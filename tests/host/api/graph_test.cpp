@@ -102,7 +102,7 @@ TEST_CASE("An index out of range is named, and the graph is left as it was") {
                           {{"pixel", matrix(std::vector<double>(6), 2)}});
       },
       ALIDADE_INVALID_ARGUMENT,
-      {"index " + std::to_string(index), "row 1, column 1", "1200 variables"});
+      {"index " + std::to_string(index), "row 1, column 1", "1200 to choose from"});
   CHECK(starting_cost(graph) == Approx(small_scene().cost()).epsilon(1e-12));
   graph = Graph(context);
   CHECK(context.info().bytes_in_use == 0);
@@ -154,8 +154,8 @@ TEST_CASE("An array that is not sound is refused with the cause") {
   refused([](alidade_array& array) { array.shape[1] = 129; }, "from 1 to 128");
   refused([](alidade_array& array) { array.strides[0] = 25; }, "multiples");
   refused([](alidade_array& array) { array.device = ALIDADE_CUDA; }, "device");
-  check_failure([&] { graph.add_variables(matrix(values, 3), "se3"); }, ALIDADE_NOT_FOUND,
-                {"'se3'"});
+  check_failure([&] { graph.add_variables(matrix(values, 3), "se4"); }, ALIDADE_NOT_FOUND,
+                {"'se4'"});
 
   REQUIRE(graph.add_variables(matrix(values, 3)) == 0);
   alidade_array broadcast = matrix(values, 3);

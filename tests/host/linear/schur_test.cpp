@@ -156,7 +156,7 @@ TEST_CASE("The dense solver refuses a system past its limit, which the automatic
   check_failure([&] { graph.solve(Options().set("linear_solver", "dense_schur")); },
                 ALIDADE_INVALID_ARGUMENT, {"32768", "33000"});
   const alidade_summary summary = graph.solve();
-  CHECK(std::string(summary.linear_solver) == "implicit_schur");
+  CHECK(std::string(summary.linear_solver) == "sparse_cholesky");
   CHECK(summary.final_cost < 0.1 * summary.initial_cost);
 }
 

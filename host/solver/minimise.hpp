@@ -15,7 +15,7 @@ using ProgressCallback = std::function<bool(const alidade_progress&)>;
 
 /// Minimises the graph's cost. `clock` was started when the caller asked for the solve. Whether it
 /// returns or throws, the graph holds the best state found.
-alidade_summary levenberg_marquardt(Graph& graph, Plan& plan, const SolveOptions& options,
-                                    const ProgressCallback& progress, const Stopwatch& clock);
+alidade_summary minimise(Graph& graph, Plan& plan, const SolveOptions& options,
+                         const ProgressCallback& progress, const Stopwatch& clock);
 
 }  // namespace alidade::host

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "host/backend/device.hpp"
+#include "host/fail.hpp"
+#include "host/loader/component.hpp"
+
+namespace alidade::host {
+
+inline void require_kernels(const Device& device, const Component& component) {
+  if ((component.devices >> device.facts().kind & 1U) != 0) return;
+  fail(ALIDADE_PLUGIN_ERROR,
+       "plugin {} has no {} kernels for {}; build it for that device, or use another",
+       component.plugin, device.facts().kind == ALIDADE_CUDA ? "CUDA" : "CPU", component.name);
+}
+
+/// Calls one of a component's functions, unless there is nothing to do. A failure names the plugin.
+template <class Call>
+void call_plugin(Device& device, const Component& component,
+                 alidade_status (*function)(const alidade_host*, const Call*), const Call& call) {
+  if (call.count == 0) return;
+  try {
+    device.lend([&](const alidade_host& host) {
+      const alidade_status status = function(&host, &call);
+      if (status != ALIDADE_OK) fail(ALIDADE_PLUGIN_ERROR, "it returned status {}", status);
+    });
+  } catch (const Error& cause) {
+    fail(cause.status(), "plugin {} failed on {}: {}", component.plugin, component.name,
+         cause.what());
+  }
+}
+
+}  // namespace alidade::host
