@@ -54,6 +54,7 @@ typedef struct alidade_factor_shape {
   const alidade_record* shared;
   /// The word that begins its lines in a g2o file; NULL for none. After it come an id for each
   /// slot, the fields of `constants` in order, and the information matrix's upper triangle by rows.
+  /// Shared fields have the values in their record's `defaults`.
   const char* g2o_tag;
 } alidade_factor_shape;
 

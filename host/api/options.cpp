@@ -3,6 +3,7 @@
 #include "host/api/guard.hpp"
 #include "host/api/handles.hpp"
 #include "host/arguments.hpp"
+#include "host/formats/problem_options.hpp"
 #include "host/solver/solve_options.hpp"
 
 using namespace alidade::host;
@@ -16,10 +17,11 @@ void set(alidade_options* options, const char* name, OptionValue value) {
 
 OptionTable table_of(std::string_view owner) {
   if (owner == "context") return Context::option_table();
+  if (owner == "problem") return formats::ProblemOptions::table();
   if (owner == "solve") return SolveOptions::table();
   if (owner == "model") return ModelOptions::table();
   if (owner == "batch") return BatchOptions::table();
-  refuse("owner is '{}'; options belong to: context, solve, model, batch", owner);
+  refuse("owner is '{}'; options belong to: context, problem, solve, model, batch", owner);
 }
 
 }  // namespace
@@ -69,5 +71,6 @@ alidade_status alidade_options_check(const alidade_options* options,
     const OptionTable table = table_of(required_text(owner, "owner"));
     const CheckedOptions checked(owner, table, values_of(options));
     if (std::string_view(owner) == "context") Context::check(checked);
+    if (std::string_view(owner) == "problem") formats::ProblemOptions{checked};
   });
 }

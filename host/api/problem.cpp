@@ -1,36 +1,35 @@
-#include <alidade/client.hpp>
+#include "host/formats/problem.hpp"
 
 #include "host/api/guard.hpp"
+#include "host/api/handles.hpp"
 #include "host/arguments.hpp"
-#include "host/formats/bal.hpp"
+#include "host/formats/output_file.hpp"
+#include "host/formats/plot/plot.hpp"
+#include "host/formats/read_problem.hpp"
 
 using namespace alidade::host;
 
 struct alidade_problem {
-  BalProblem bal;
+  std::unique_ptr<formats::Problem> content;
 };
 
-// A problem reaches its graph through the C API, as any caller's data would.
 namespace {
 
-constexpr alidade_variable_set kCameras = 0;
-constexpr alidade_variable_set kPoints = 1;
-
-std::vector<double> read_set(alidade_graph* graph, alidade_variable_set set, std::size_t count,
-                             int size) {
-  std::vector<double> values(count);
-  const alidade_array array = alidade::matrix(values, size);
-  alidade::call(alidade_graph_read_variables, graph, set, &array);
-  return values;
+formats::Problem& content_of(const alidade_problem* problem) {
+  return *required(problem, "problem").content;
 }
 
 }  // namespace
 
-alidade_status alidade_problem_read(const char* path, alidade_problem** problem,
+alidade_status alidade_problem_read(const char* path, alidade_context* context,
+                                    const alidade_options* options, alidade_problem** problem,
                                     alidade_error** error) {
   return guard(error, [&] {
     alidade_problem*& made = required(problem, "problem");
-    made = new alidade_problem{read_bal(required_text(path, "path"))};
+    const formats::ProblemOptions checked(
+        CheckedOptions("problem", formats::ProblemOptions::table(), values_of(options)));
+    made =
+        new alidade_problem{formats::read_problem(required_text(path, "path"), context, checked)};
   });
 }
 
@@ -38,41 +37,72 @@ void alidade_problem_release(alidade_problem* problem) { delete problem; }
 
 alidade_status alidade_problem_describe(const alidade_problem* problem, alidade_problem_info* info,
                                         alidade_error** error) {
+  return guard(error, [&] { fill(info, "info", content_of(problem).info()); });
+}
+
+alidade_status alidade_problem_describe_variables(const alidade_problem* problem,
+                                                  alidade_variable_set set,
+                                                  alidade_problem_variables* info,
+                                                  alidade_error** error) {
   return guard(error, [&] {
-    const BalProblem& bal = required(problem, "problem").bal;
-    fill(info, "info", {0, "bal", bal.camera_count() + bal.point_count(), bal.observation_count()});
+    const auto& found = numbered(content_of(problem).variables, set, "variable set");
+    fill(info, "info",
+         {0, found.count(), found.name.c_str(), found.type.c_str(), found.ids.data()});
   });
 }
 
-alidade_status alidade_problem_make_graph(const alidade_problem* problem, alidade_context* context,
+alidade_status alidade_problem_describe_factors(const alidade_problem* problem,
+                                                alidade_factor_set set,
+                                                alidade_problem_factors* info,
+                                                alidade_error** error) {
+  return guard(error, [&] {
+    const auto& found = numbered(content_of(problem).factors, set, "factor set");
+    fill(info, "info",
+         {0, found.count(), found.name.c_str(), found.type.c_str(), found.sets.data(),
+          &found.variables, found.lines.empty() ? nullptr : found.lines.data()});
+  });
+}
+
+alidade_status alidade_problem_make_graph(alidade_problem* problem, alidade_context* context,
                                           alidade_graph** graph, alidade_error** error) {
   return guard(error, [&] {
-    const BalProblem& bal = required(problem, "problem").bal;
-    required(graph, "graph");
-    alidade::Graph made(context);
-    made.add_variables(alidade::matrix(bal.cameras, BalProblem::kCameraSize));
-    made.add_variables(alidade::matrix(bal.points, BalProblem::kPointSize));
-    alidade_array variables = alidade::matrix(bal.indices.data(), bal.observation_count(), 2);
-    variables.strides[0] = sizeof(std::int32_t);
-    variables.strides[1] = variables.strides[0] * bal.observation_count();
-    made.add_factors("bal.reprojection", {kCameras, kPoints}, variables,
-                     {{"pixel", alidade::matrix(bal.pixels, 2)}});
-    *graph = made.release();
+    alidade_graph*& made = required(graph, "graph");
+    made = content_of(problem).make_graph(context);
   });
 }
 
 alidade_status alidade_problem_update(alidade_problem* problem, alidade_graph* graph,
                                       alidade_error** error) {
-  return guard(error, [&] {
-    BalProblem& bal = required(problem, "problem").bal;
-    auto cameras = read_set(graph, kCameras, bal.cameras.size(), BalProblem::kCameraSize);
-    bal.points = read_set(graph, kPoints, bal.points.size(), BalProblem::kPointSize);
-    bal.cameras = std::move(cameras);
-  });
+  return guard(error, [&] { content_of(problem).update(&required(graph, "graph")); });
 }
 
 alidade_status alidade_problem_write(const alidade_problem* problem, const char* path,
                                      alidade_error** error) {
-  return guard(error,
-               [&] { write_bal(required(problem, "problem").bal, required_text(path, "path")); });
+  return guard(error, [&] { content_of(problem).write(required_name(path, "path")); });
+}
+
+alidade_status alidade_problem_check_output(const alidade_problem* problem, const char* path,
+                                            alidade_error** error) {
+  return guard(error, [&] {
+    if (problem == nullptr) {
+      formats::OutputFile::check(required_name(path, "path"));
+    } else {
+      problem->content->check_output(required_name(path, "path"));
+    }
+  });
+}
+
+alidade_status alidade_problem_plot(const alidade_problem* problem, alidade_graph* graph,
+                                    const double* costs, int64_t cost_count, const char* path,
+                                    alidade_error** error) {
+  return guard(error, [&] {
+    check_range(cost_count, 0, ALIDADE_MAX_COUNT, "cost_count");
+    const std::span curve(cost_count > 0 ? &required(costs, "costs") : nullptr, cost_count);
+    for (const double cost : curve) {
+      if (!(cost >= 0 && cost < kUnlimited))
+        refuse("costs holds {}; each must be finite and not negative", cost);
+    }
+    formats::plot_problem(content_of(problem), &required(graph, "graph"), curve,
+                          required_name(path, "path"));
+  });
 }

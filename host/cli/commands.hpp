@@ -28,8 +28,8 @@ struct SharedFlags {
 };
 
 struct SolveFlags {
-  std::string problem, output;
-  TypedOptions options;
+  std::string problem, output, plot;
+  TypedOptions problem_options, options;
   int repeat = 1;
 };
 

@@ -39,6 +39,13 @@ void add_shared_flags(CLI::App& command, SharedFlags& shared) {
   command.add_flag("-v,--verbose", shared.verbose, "Print the library's log on standard error");
 }
 
+void add_output(CLI::App& command, const char* flag, std::string& path, const char* type,
+                const char* help) {
+  command.add_option(flag, path, help)->type_name(type)->check([](const std::string& name) {
+    return name.empty() || name == "-" ? "give a file's name" : "";
+  });
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Alidade: the geometry behind SLAM and structure from motion, on the GPU or the CPU",
                "alidade");
@@ -47,17 +54,21 @@ int run(int argc, char** argv) {
   SharedFlags shared;
 
   SolveFlags flags;
-  CLI::App& solving = *app.add_subcommand("solve", "Solve a bundle adjustment problem");
-  solving.add_option("PROBLEM", flags.problem, "A BAL file")->required()->type_name("");
-  solving.add_option("-o,--output", flags.output, "Write the solved problem here")
-      ->type_name("OUT")
-      ->check([](const std::string& name) {
-        return name.empty() || name == "-" ? "give a file's name" : "";
-      });
+  CLI::App& solving = *app.add_subcommand("solve", "Solve a pose graph or a bundle adjustment");
+  solving.add_option("PROBLEM", flags.problem, "A g2o, BAL or Bundler file, or a COLMAP folder")
+      ->required()
+      ->type_name("");
+  add_output(solving, "-o,--output", flags.output, "OUT",
+             "Write the solved problem here, in the format that it has");
+  add_output(solving, "--plot", flags.plot, "FILE.svg",
+             "Draw the problem before and after, the cost and the residuals");
   add_shared_flags(solving, shared);
   solving
       .add_option("--repeat", flags.repeat, "Set up and solve this often, and report the median")
       ->check(CLI::Range(1, 1000000));
+  for (const auto& option : Options::describe("problem")) {
+    add_option(solving, option, flags.problem_options);
+  }
   for (const auto& option : Options::describe("solve")) add_option(solving, option, flags.options);
   solving.callback([&] { solve(shared, flags); });
 

@@ -10,65 +10,86 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json describe(const alidade_record& record) {
+/// In the order of their codes, from 1.
+constexpr std::array kKinds{"factor", "variable", "loss", "initialiser"};
+
+Json size_of(std::int64_t size) { return size == ALIDADE_DYNAMIC ? Json("dynamic") : Json(size); }
+
+Json tag_of(const char* tag) { return tag != nullptr ? Json(tag) : Json(); }
+
+Json fields_of(const alidade_record& record) {
   Json fields = Json::array();
   for (const alidade_field& field : std::span(record.fields, record.field_count)) {
-    fields.push_back(
-        {{"name", field.name}, {"type", alidade_element_name(field.type)}, {"size", field.count}});
+    fields.push_back({{"name", field.name},
+                      {"type", alidade_element_name(field.type)},
+                      {"size", size_of(field.count)}});
   }
   return fields;
 }
 
-Json describe(const alidade_component_info& component) {
-  Json type{{"name", component.name}, {"kind", "initialiser"}, {"devices", Json::array()}};
-  if ((component.devices >> ALIDADE_CPU & 1U) != 0) type["devices"].push_back("cpu");
-  if ((component.devices >> ALIDADE_CUDA & 1U) != 0) type["devices"].push_back("cuda");
-  if (const alidade_variable_shape* shape = component.variable_shape) {
-    type.update(
-        {{"kind", "variable"}, {"size", shape->size}, {"tangent_size", shape->tangent_size}});
+Json describe(const alidade_factor_shape& shape) {
+  Json slots = Json::array();
+  const bool any_count = shape.slot_count == ALIDADE_DYNAMIC;
+  for (const alidade_slot& slot : std::span(shape.slots, any_count ? 1 : shape.slot_count)) {
+    slots.push_back({{"type", slot.variable_type}, {"size", size_of(slot.size)}});
   }
-  if (const alidade_loss_shape* shape = component.loss_shape) {
-    type.update({{"kind", "loss"}, {"parameters", shape->parameter_count}});
-  }
-  if (const alidade_factor_shape* shape = component.factor_shape) {
-    const bool repeated = shape->slot_count == ALIDADE_DYNAMIC;
-    type.update({{"kind", "factor"}, {"residual_size", shape->residual_size}});
-    for (const alidade_slot& slot : std::span(shape->slots, repeated ? 1 : shape->slot_count)) {
-      type["variables"].push_back({{"type", slot.variable_type}, {"size", slot.size}});
-    }
-    type.update({{"repeated", repeated},
-                 {"constants", describe(*shape->constants)},
-                 {"shared", describe(*shape->shared)}});
-  }
-  return type;
+  return {{"residual_size", size_of(shape.residual_size)},
+          {"variable_count", size_of(shape.slot_count)},
+          {"variables", slots},
+          {"constants", fields_of(*shape.constants)},
+          {"shared", fields_of(*shape.shared)},
+          {"g2o_tag", tag_of(shape.g2o_tag)}};
 }
 
-std::string size_text(int size) { return size == ALIDADE_DYNAMIC ? "any" : std::to_string(size); }
-
-/// Such as "vector[9], vector[3]" or "pixel float64[2]".
-std::string blocks(const Json& list) {
-  std::vector<std::string> each;
-  for (const Json& block : list) {
-    each.push_back(fmt::format("{}{}{}[{}]", block.value("name", ""),
-                               block.contains("name") ? " " : "", block.value("type", ""),
-                               size_text(block.value("size", 0))));
+Json describe(const alidade_component_info& component) {
+  Json all{{"name", component.name},
+           {"kind", component.kind - 1 < kKinds.size() ? kKinds[component.kind - 1] : "component"},
+           {"devices", Json::array()}};
+  if ((component.devices >> ALIDADE_CPU & 1U) != 0) all["devices"].push_back("cpu");
+  if ((component.devices >> ALIDADE_CUDA & 1U) != 0) all["devices"].push_back("cuda");
+  if (component.factor_shape != nullptr) all.update(describe(*component.factor_shape));
+  if (const alidade_variable_shape* shape = component.variable_shape) {
+    all["size"] = shape->size;
+    all["tangent_size"] = shape->tangent_size;
+    all["g2o_tag"] = tag_of(shape->g2o_tag);
   }
-  return each.empty() ? "none" : fmt::format("{}", fmt::join(each, ", "));
+  if (component.loss_shape != nullptr) all["parameters"] = component.loss_shape->parameter_count;
+  return all;
+}
+
+/// A list of blocks reads as "vector[9], vector[3]" or "pixel float64[2]".
+std::string as_text(const Json& value) {
+  if (value.is_string()) return value;
+  if (value.is_object()) {
+    return fmt::format("{}{}{}[{}]", value.value("name", ""), value.contains("name") ? " " : "",
+                       value.value("type", ""), as_text(value["size"]));
+  }
+  if (!value.is_array()) return value.dump();
+  std::string text;
+  for (const Json& each : value) text += (text.empty() ? "" : ", ") + as_text(each);
+  return text;
 }
 
 void print_text(const Json& plugins) {
+  constexpr std::pair<const char*, const char*> kRows[] = {
+      {"residual_size", "residuals"}, {"variables", "variables"}, {"constants", "constants"},
+      {"shared", "shared"},           {"size", "size"},           {"tangent_size", "tangent"},
+      {"parameters", "parameters"},   {"g2o_tag", "g2o tag"}};
   if (plugins.empty()) fmt::print("No plugins were found.\n");
   for (const Json& plugin : plugins) {
     fmt::print("{} {}  {}\n", plugin.value("name", ""), plugin.value("version", ""),
                plugin.value("file", ""));
-    for (const Json& type : plugin["components"]) {
-      fmt::print("  {} {} on {}\n", type.value("kind", ""), type.value("name", ""),
-                 fmt::join(type["devices"].get<std::vector<std::string>>(), ", "));
-      if (type["kind"] != "factor") continue;
-      fmt::print("    residuals  {}\n    variables  {}{}\n    constants  {}\n",
-                 size_text(type.value("residual_size", 0)), blocks(type["variables"]),
-                 type.value("repeated", false) ? ", ..." : "", blocks(type["constants"]));
-      if (!type["shared"].empty()) fmt::print("    shared     {}\n", blocks(type["shared"]));
+    for (const Json& component : plugin["components"]) {
+      fmt::print("  {} {} on {}\n", as_text(component["kind"]), as_text(component["name"]),
+                 as_text(component["devices"]));
+      const bool any_count = component.value("variable_count", Json()).is_string();
+      for (const auto& [key, label] : kRows) {
+        const Json value = component.value(key, Json());
+        if (value.empty()) continue;
+        fmt::print("    {:11}{}{}\n", label,
+                   any_count && std::string_view(key) == "variables" ? "any number of " : "",
+                   as_text(value));
+      }
     }
   }
 }

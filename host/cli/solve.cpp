@@ -1,14 +1,13 @@
 #include <algorithm>
-#include <cerrno>
+#include <cmath>
 #include <csignal>
 #include <filesystem>
-#include <system_error>
 #include <unistd.h>
 
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/result.hpp"
 #include "host/stopwatch.hpp"
 
 namespace alidade::cli {
@@ -27,21 +26,6 @@ void catch_interrupt() {
   sigaction(SIGINT, &action, nullptr);
 }
 
-/// So that a long solve is not lost to a mistyped name.
-void check_writable(const std::filesystem::path& output) {
-  namespace fs = std::filesystem;
-  const auto refuse = [&](int code) {
-    throw std::system_error(code, std::generic_category(), "cannot write " + output.string());
-  };
-  const fs::file_status status = fs::status(output);
-  if (fs::is_directory(status)) refuse(EISDIR);
-  if (fs::exists(status) && access(output.c_str(), W_OK) != 0) refuse(errno);
-  if (fs::exists(status) && !fs::is_regular_file(status)) return;
-  // A file is replaced, which takes its folder too.
-  const fs::path folder = fs::weakly_canonical(fs::absolute(output)).parent_path() / ".";
-  if (access(folder.c_str(), W_OK) != 0) refuse(errno);
-}
-
 void show_progress(const alidade_progress& now) {
   if (now.iteration == 0) {
     fmt::print(stderr, "step             cost   damping  linear   seconds\n");
@@ -50,17 +34,9 @@ void show_progress(const alidade_progress& now) {
              now.linear_iterations, now.seconds, now.accepted != 0 ? "" : "  rejected");
 }
 
-struct Run {
-  alidade_summary summary;
-  double setup_seconds;
-  std::vector<std::pair<double, double>> trace;
-
-  [[nodiscard]] double seconds() const { return setup_seconds + summary.solve_seconds; }
-};
-
 /// Only the `first` run shows progress and can be cut short: after it, there is a finished answer.
-Run run_once(const Problem& problem, Context& context, const Options& options, bool first,
-             bool shown, Graph& graph) {
+Run run_once(Problem& problem, Context& context, const Options& options, bool first, bool shown,
+             Graph& graph) {
   graph = Graph(context);  // so that the last run's memory is free for this one
   Run run{};
   const Stopwatch clock;
@@ -75,45 +51,65 @@ Run run_once(const Problem& problem, Context& context, const Options& options, b
   return run;
 }
 
-/// Times that are spent once, however often the job is repeated.
-struct Overhead {
-  double read = 0, start = 0, write = 0;
-};
+/// Which plugins are loaded decides what a g2o file means, and the problem's size decides the
+/// device. So a context on the CPU comes first.
+Problem read_problem(const SharedFlags& shared, const SolveFlags& flags, const Options& options) {
+  Context plugins = open_context(Options().set("device", "cpu").set("threads", 1), shared);
+  return Problem(flags.problem, plugins, options);
+}
 
-void print_result(const Run& run, const Overhead& overhead, const alidade_context_info& context,
-                  bool json) {
-  const alidade_summary& summary = run.summary;
-  if (json) {
-    print_json({{"initial_cost", summary.initial_cost},
-                {"final_cost", summary.final_cost},
-                {"iterations", summary.iterations},
-                {"linear_iterations", summary.linear_iterations},
-                {"termination", summary.termination_name},
-                {"reason", summary.reason},
-                {"device", context.device},
-                {"cuda_failure", context.cuda_failure},
-                {"threads", context.threads},
-                {"linear_solver", summary.linear_solver},
-                {"jacobian_precision", summary.jacobian_precision},
-                {"peak_bytes", context.peak_bytes_reserved},
-                {"seconds",
-                 {{"read", overhead.read},
-                  {"start", overhead.start},
-                  {"setup", run.setup_seconds},
-                  {"solve", summary.solve_seconds},
-                  {"write", overhead.write}}},
-                {"trace", run.trace}});
-    return;
+/// The library names a factor by its set and number, and a user needs the file's own terms.
+std::string explain_not_finite(const Problem& problem, const Graph& graph, const std::string& path,
+                               const Error& error) {
+  const std::vector<alidade_problem_variables> variables = problem.variable_sets();
+  alidade_factor_set set = 0;
+  for (const alidade_problem_factors& factors : problem.factor_sets()) {
+    const std::vector<double> chi2 = graph.chi2(set++);
+    const auto factor =
+        std::ranges::find_if(chi2, [](double each) { return !std::isfinite(each); }) - chi2.begin();
+    if (factor == std::ssize(chi2)) continue;
+    const alidade_array& numbers = *factors.variables;
+    std::vector<std::string> names;
+    for (std::int64_t slot = 0; slot < numbers.shape[1]; ++slot) {
+      const alidade_problem_variables& of = variables[factors.sets[slot]];
+      const std::int64_t offset = factor * numbers.strides[0] + slot * numbers.strides[1];
+      const auto row =
+          static_cast<const std::int32_t*>(numbers.data)[offset / sizeof(std::int32_t)];
+      names.push_back(fmt::format("{} {}", of.name, of.ids[row]));
+    }
+    return fmt::format("{}{}: the {} of {} has no finite cost at the starting state", path,
+                       factors.lines != nullptr ? fmt::format(":{}", factors.lines[factor]) : "",
+                       factors.name, fmt::join(names, ", "));
   }
-  fmt::print("cost     {:.9g} -> {:.9g}\n", summary.initial_cost, summary.final_cost);
-  fmt::print("ended    {} after {} steps: {}\n", summary.termination_name, summary.iterations,
-             summary.reason);
-  fmt::print("solver   {} on {} ({})\n", summary.linear_solver, context.device,
-             context.device_kind == ALIDADE_CPU ? fmt::format("threads: {}", context.threads)
-                                                : context.device_model);
-  if (*context.cuda_failure != 0) fmt::print("no CUDA  {}\n", context.cuda_failure);
-  fmt::print("seconds  read {:.3g}, start {:.3g}, set up {:.3g}, solve {:.3g}\n", overhead.read,
-             overhead.start, run.setup_seconds, summary.solve_seconds);
+  return fmt::format("{}: {} (factors count from 0, in the file's order)", path, error.what());
+}
+
+void check_plot(const SolveFlags& flags) {
+  namespace fs = std::filesystem;
+  const auto resolved = [](const std::string& name) {
+    std::error_code pipe;
+    return fs::weakly_canonical(fs::absolute(name), pipe);
+  };
+  const fs::path plot = resolved(flags.plot);
+  for (const std::string& other : {flags.problem, flags.output}) {
+    if (other.empty() || plot.empty()) continue;
+    if (plot == resolved(other) ||
+        (plot.parent_path() == resolved(other) && plot.extension() != ".svg")) {
+      throw UsageError(fmt::format(
+          "--plot {} would write over {}; give it a name of its own, FILE.svg", flags.plot, other));
+    }
+  }
+  call(alidade_problem_check_output, nullptr, flags.plot.c_str());
+}
+
+/// An initialiser's estimate counts as a step.
+std::vector<double> cost_curve(const Run& run) {
+  std::vector<double> costs;
+  if (std::string_view(run.summary.initialiser) != "none")
+    costs.push_back(run.summary.initial_cost);
+  for (const auto& [seconds, cost] : run.trace) costs.push_back(cost);
+  std::erase_if(costs, [](double cost) { return !std::isfinite(cost); });
+  return costs;
 }
 
 }  // namespace
@@ -121,12 +117,14 @@ void print_result(const Run& run, const Overhead& overhead, const alidade_contex
 void solve(const SharedFlags& shared, const SolveFlags& flags) {
   const Options options = checked_options("solve", flags.options);
   Options context_options = checked_options("context", shared.context);
-  if (!flags.output.empty()) check_writable(flags.output);
+  const Options problem_options = checked_options("problem", flags.problem_options);
+  if (!flags.plot.empty()) check_plot(flags);
 
   Overhead overhead;
   const Stopwatch reading;
-  Problem problem(flags.problem);
+  Problem problem = read_problem(shared, flags, problem_options);
   overhead.read = reading.seconds();
+  if (!flags.output.empty()) problem.check_output(flags.output);
 
   const Stopwatch starting;
   context_options.set("expected_factors", std::max<std::int64_t>(problem.info().factor_count, 1));
@@ -143,8 +141,7 @@ void solve(const SharedFlags& shared, const SolveFlags& flags) {
     } while (std::ssize(runs) < flags.repeat && interrupted == 0);
   } catch (const Error& error) {
     if (error.status() != ALIDADE_NOT_FINITE) throw;
-    throw Error(error.status(), fmt::format("{}: {} (factors count from 0, in the file's order)",
-                                            flags.problem, error.what()));
+    throw Error(error.status(), explain_not_finite(problem, graph, flags.problem, error));
   }
   std::ranges::sort(runs, {}, &Run::seconds);
   const Run& median = runs[(runs.size() - 1) / 2];
@@ -155,7 +152,8 @@ void solve(const SharedFlags& shared, const SolveFlags& flags) {
     problem.write(flags.output);
     overhead.write = writing.seconds();
   }
-  print_result(median, overhead, context.info(), shared.json);
+  if (!flags.plot.empty()) problem.plot(graph, cost_curve(median), flags.plot);
+  (shared.json ? print_as_json : print_as_text)({problem.info(), context.info(), median, overhead});
   if (median.summary.termination == ALIDADE_CANCELLED) {
     throw std::runtime_error(flags.output.empty()
                                  ? "interrupted"

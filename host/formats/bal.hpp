@@ -2,26 +2,36 @@
 // observations; each observation's camera, point, x and y; the cameras' values; the points' values.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <vector>
+#include <memory>
 
-namespace alidade::host {
+#include "host/formats/input_file.hpp"
+#include "host/formats/problem.hpp"
+#include "host/formats/rigid.hpp"
 
-struct BalProblem {
+namespace alidade::host::formats {
+
+/// A problem with the sets of "bal.reprojection", which Bundler's files have too.
+class BalScene : public Problem {
+ protected:
+  /// A camera is an angle-axis rotation, a translation, a focal length and two radial terms.
   static constexpr int kCameraSize = 9;
-  static constexpr int kPointSize = 3;
 
-  /// Every observation's camera, and then every observation's point.
-  std::vector<std::int32_t> indices;
-  std::vector<double> pixels, cameras, points;
+  /// The sets are empty.
+  BalScene(const char* format, const std::filesystem::path& source, const ProblemOptions& options);
 
-  [[nodiscard]] std::int64_t observation_count() const { return std::ssize(pixels) / 2; }
-  [[nodiscard]] std::int64_t camera_count() const { return std::ssize(cameras) / kCameraSize; }
-  [[nodiscard]] std::int64_t point_count() const { return std::ssize(points) / kPointSize; }
+  /// The coordinates that the options fix in every camera.
+  [[nodiscard]] std::vector<std::uint8_t> fixed_intrinsics() const;
+  /// Once the sets are filled.
+  void complete();
+
+  ProblemVariables& cameras() { return variables[0]; }
+  ProblemVariables& points() { return variables[1]; }
+  ProblemFactors& observations() { return factors[0]; }
 };
 
-BalProblem read_bal(const std::filesystem::path& path);
-void write_bal(const BalProblem& problem, const std::filesystem::path& path);
+/// Where a BAL camera is in the world.
+Triple centre_of(const double* camera);
 
-}  // namespace alidade::host
+std::unique_ptr<Problem> read_bal(InputFile& file, const ProblemOptions& options);
+
+}  // namespace alidade::host::formats

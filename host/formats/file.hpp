@@ -9,7 +9,7 @@
 
 #include "host/fail.hpp"
 
-namespace alidade::host {
+namespace alidade::host::formats {
 
 struct CloseFile {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -23,4 +23,4 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
        path.string(), std::generic_category().message(code));
 }
 
-}  // namespace alidade::host
+}  // namespace alidade::host::formats

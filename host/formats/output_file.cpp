@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <utility>
 
-namespace alidade::host {
+namespace alidade::host::formats {
 
 namespace fs = std::filesystem;
 
@@ -24,6 +24,21 @@ int stream_on(const struct stat& file) {
 }
 
 }  // namespace
+
+fs::path temporary_name(const fs::path& folder) {
+  return folder / fmt::format(".alidade-{:08x}.tmp", std::random_device()());
+}
+
+void OutputFile::check(const fs::path& path) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  if (fs::is_other(status)) {
+    // To open and close a pipe would end it for its reader.
+    if (access(path.c_str(), W_OK) != 0) fail_to("write", path);
+  } else {
+    const OutputFile trial(path);
+  }
+}
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   struct stat old{};
@@ -51,8 +66,7 @@ void OutputFile::open_beside_target() {
   for (int links = 0; links < kMostLinks && fs::is_symlink(target_, ignored); ++links) {
     target_ = target_.parent_path() / fs::read_symlink(target_, ignored);
   }
-  fs::path name =
-      target_.parent_path() / fmt::format(".alidade-{:08x}.tmp", std::random_device()());
+  fs::path name = temporary_name(target_.parent_path());
   file_.reset(std::fopen(name.c_str(), "wbxe"));
   if (file_) temporary_ = std::move(name);
 }
@@ -61,22 +75,40 @@ OutputFile::~OutputFile() {
   if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
-void OutputFile::flush() {
-  if (std::fwrite(pending_.data(), 1, pending_.size(), file_.get()) != pending_.size()) {
+void OutputFile::put(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) {
     fail_to("write", path_);
   }
+}
+
+void OutputFile::flush() {
+  put({pending_.data(), pending_.size()});
   pending_.clear();
 }
 
-void OutputFile::commit() {
+void OutputFile::write(std::string_view bytes) {
+  if (pending_.size() + bytes.size() >= kFlushBytes) flush();
+  if (bytes.size() >= kFlushBytes) {
+    put(bytes);
+  } else {
+    pending_.append(bytes);
+  }
+}
+
+void OutputFile::finish() {
+  if (!file_) return;
   flush();
-  if (std::fflush(file_.get()) != 0) fail_to("write", path_);
-  if (temporary_.empty()) return;
-  if (fsync(fileno(file_.get())) != 0 || std::fclose(file_.release()) != 0 ||
-      std::rename(temporary_.c_str(), target_.c_str()) != 0) {
+  if (std::fflush(file_.get()) != 0 || (!temporary_.empty() && fsync(fileno(file_.get())) != 0) ||
+      std::fclose(file_.release()) != 0) {
     fail_to("write", path_);
   }
+}
+
+void OutputFile::commit() {
+  finish();
+  if (temporary_.empty()) return;
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to("write", path_);
   temporary_.clear();
 }
 
-}  // namespace alidade::host
+}  // namespace alidade::host::formats

@@ -1,52 +1,37 @@
 #include "host/formats/text_reader.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <cstring>
 #include <utility>
 
-#include "host/text.hpp"
+namespace alidade::host::formats {
 
-namespace alidade::host {
-namespace {
-
-constexpr std::size_t kBufferBytes = 1 << 18;
-/// Room for the longest double written without an exponent. A word is always whole in the buffer.
-constexpr std::ptrdiff_t kLongestWord = 2048;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
-bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
-}  // namespace
-
-TextReader::TextReader(std::filesystem::path path)
-    : path_(std::move(path)),
-      file_(std::fopen(path_.c_str(), "rbe")),
-      buffer_(kBufferBytes),
-      next_(buffer_.data()),
-      end_(next_) {
-  if (!file_) fail_to("read", path_);
-  refill();
-  const std::string_view start(next_, end_);
-  if (start.starts_with(kByteOrderMark)) next_ += kByteOrderMark.size();
-  if (start.substr(0, kLongestWord).find('\0') != std::string_view::npos) {
-    fail_here("this is not plain text; unpack it if it is compressed, or save it as UTF-8");
-  }
+std::string quoted_word(std::string_view word) {
+  constexpr std::size_t kLongestShown = 40;
+  return fmt::format("{:?}", word.substr(0, kLongestShown));
 }
 
-void TextReader::refill() {
-  const std::size_t kept = end_ - next_;
-  std::memmove(buffer_.data(), next_, kept);
-  const std::size_t read = std::fread(buffer_.data() + kept, 1, buffer_.size() - kept, file_.get());
-  if (std::ferror(file_.get()) != 0) fail_to("read", path_);
-  drained_ = kept + read < buffer_.size();
-  next_ = buffer_.data();
-  end_ = next_ + kept + read;
+void fail_at_line(const InputFile& file, std::int64_t line, std::string_view cause) {
+  fail(ALIDADE_BAD_FILE, "{}:{}: {}", file.path().string(), line, cause);
+}
+
+TextReader::TextReader(InputFile& file, Layout layout) : file_(&file), layout_(layout) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (file.bytes().substr(0, kLongestWord).find('\0') != std::string_view::npos) {
+    fail_here("this is not plain text; unpack it if it is compressed, or save it as UTF-8");
+  }
+  if (layout == Layout::kLines) file.read_all();
+  next_ = file.bytes().begin();
+  end_ = file.bytes().end();
+  if (file.bytes().starts_with(kByteOrderMark)) next_ += kByteOrderMark.size();
 }
 
 bool TextReader::at_end() {
   for (bool in_comment = false;; ++next_) {
-    if (end_ - next_ < kLongestWord && !drained_) refill();
+    if (end_ - next_ < kLongestWord && !file_->drained()) {
+      file_->slide(next_);
+      next_ = file_->bytes().begin();
+      end_ = file_->bytes().end();
+    }
     if (next_ == end_) return true;
     const char c = *next_;
     if (c == '\n' || (c == '\r' && (next_ + 1 == end_ || next_[1] != '\n'))) {
@@ -61,45 +46,87 @@ bool TextReader::at_end() {
   }
 }
 
-bool TextReader::ends_word(const char* place) const {
-  if (place == nullptr || place - next_ >= kLongestWord) return false;
-  return place == end_ || is_space(*place) || *place == '#';
+void TextReader::search_for_word(std::string_view what) {
+  if (layout_ == Layout::kLines ? more_on_line() : !at_end()) return;
+  fail_here(next_ == end_ ? fmt::format("the file ends where {} should follow; it is cut off", what)
+                          : fmt::format("the line ends where {} should follow", what));
 }
 
-double TextReader::read_finite(std::string_view what) {
-  if (at_end()) fail_here(fmt::format("the file ends where {} should follow; it is cut off", what));
+void TextReader::end_line(std::string_view what) {
+  if (more_on_line()) fail_on_word("the next word", fmt::format("but {} ends before it", what));
+}
+
+void TextReader::check_number(std::string_view what, const char* stop) const {
+  if (stop == nullptr || stop - next_ >= kLongestWord || !ends_word(stop)) {
+    const bool comma = stop != nullptr && stop != end_ && *stop == ',';
+    fail_on_word(what, comma ? "which is not a number: write decimal points, and spaces between"
+                             : "which is not a number");
+  }
+}
+
+double TextReader::read_real(std::string_view what) {
+  find_word(what);
   double value = 0;
   const char* stop = parse_leading_number(next_, end_, value);
-  if (!ends_word(stop)) fail_on_word(what, "which is not a number");
-  if (!std::isfinite(value)) fail_on_word(what, "which is not finite");
-  if (drained_) tails_[reals_read_++ % tails_.size()] = stop - std::find(next_, stop, '.');
+  check_number(what, stop);
   next_ = stop;
   return value;
 }
 
-std::int32_t TextReader::read_index(std::string_view what, std::int64_t limit) {
-  const bool ended = at_end();
+void TextReader::check_real(std::string_view what, double value, const char* stop) {
+  check_number(what, stop);
+  if (!std::isfinite(value)) fail_on_word(what, "which is not finite");
+  if (!file_->drained()) return;
+  tails_[tail_count_++ % tails_.size()] = stop - std::find(next_, stop, '.');
+  ends_in_real_ = stop == end_;
+}
+
+std::int64_t TextReader::read_whole_real(std::string_view what, long double least,
+                                         long double most) {
   const char* word = next_;
-  std::int32_t index = 0;
-  const char* stop = ended ? nullptr : parse_leading_number(next_, end_, index);
-  double value = index;
-  if (!ends_word(stop)) {
-    value = read_finite(what);
-    stop = std::exchange(next_, word);
-  }
+  const double value = read_finite(what);
+  const char* stop = std::exchange(next_, word);
   if (value != std::floor(value)) fail_on_word(what, "which is not a whole number");
-  if (value < 0 || value >= static_cast<double>(limit)) {
+  if (value < least || value > most) {
     fail_on_word(what,
-                 fmt::format("which is out of range: it must be 0 or more and below {}", limit));
+                 fmt::format("which is out of range: it must be {:.0f} or more and below {:.0f}",
+                             least, most + 1));
   }
+  if (std::abs(value) >= 0x1p53) fail_on_word(what, "which must be written out in plain digits");
   next_ = stop;
-  return static_cast<std::int32_t>(value);
+  return static_cast<std::int64_t>(value);
+}
+
+std::string_view TextReader::read_word(std::string_view what) {
+  find_word(what);
+  const char* start = next_;
+  while (!ends_word(next_)) ++next_;
+  return {start, next_};
+}
+
+std::string_view TextReader::read_rest_of_line() {
+  more_on_line();
+  const char* start = next_;
+  next_ = std::find_if(next_, end_, [](char c) { return c == '\n' || c == '\r'; });
+  return {start, next_};
+}
+
+void TextReader::check_room(std::int64_t numbers, std::string_view claim) const {
+  if (file_->size() >= 0 && numbers > file_->size() / 2 + 1) {
+    fail_here(fmt::format("the file's {} bytes cannot hold the {} that it announces; it is cut off",
+                          file_->size(), claim));
+  }
+}
+
+void TextReader::check_end(std::string_view claim) {
+  check_last_real();
+  if (!at_end()) fail_here(fmt::format("the file goes on after the {} that it announces", claim));
 }
 
 void TextReader::check_last_real() const {
-  if (next_ != end_ || reals_read_ < tails_.size()) return;
+  if (!ends_in_real_ || tail_count_ < tails_.size()) return;
   auto tails = tails_;
-  std::swap(tails[0], tails[(reals_read_ - 1) % tails.size()]);
+  std::swap(tails[0], tails[(tail_count_ - 1) % tails.size()]);
   const auto [shortest, longest] = std::minmax_element(tails.begin() + 1, tails.end());
   // Numbers of a fixed format are all alike. The shortest that read back differ by a few digits.
   if (*shortest > 4 && tails[0] < *shortest - (*shortest == *longest ? 0 : 3)) {
@@ -107,21 +134,13 @@ void TextReader::check_last_real() const {
   }
 }
 
-std::int64_t TextReader::most_numbers() const {
-  std::error_code unknown;
-  const std::uintmax_t bytes = std::filesystem::file_size(path_, unknown);
-  return unknown ? 0 : static_cast<std::int64_t>(bytes / 2 + 1);
-}
-
 void TextReader::fail_here(std::string_view cause) const {
-  fail(ALIDADE_BAD_FILE, "{}:{}: {}", path_.string(), last_word_line_, cause);
+  fail_at_line(*file_, last_word_line_, cause);
 }
 
 void TextReader::fail_on_word(std::string_view what, std::string_view cause) const {
-  constexpr std::ptrdiff_t kLongestShown = 40;
-  const char* stop = std::find_if(next_, next_ + std::min(end_ - next_, kLongestShown), is_space);
-  // Escaped, so that a damaged file cannot put control codes on a terminal.
-  fail_here(fmt::format("{} is {:?}, {}", what, std::string_view(next_, stop), cause));
+  const std::string_view word(next_, std::find_if(next_, end_, is_space));
+  fail_here(fmt::format("{} is {}, {}", what, quoted_word(word), cause));
 }
 
-}  // namespace alidade::host
+}  // namespace alidade::host::formats

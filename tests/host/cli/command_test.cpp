@@ -1,38 +1,13 @@
 // The command, run as a user runs it.
-#include <cstdlib>
-#include <sys/wait.h>
-
 #include <nlohmann/json.hpp>
 
-#include "tests/support/harness.hpp"
+#include "tests/support/shell.hpp"
 
 namespace alidade::test {
 namespace {
 
 using Catch::Contains;
 using nlohmann::json;
-
-class Shell {
- public:
-  Shell() { folder.write("scene.txt", small_scene()); }
-
-  /// Runs a line in the folder, with the build's programs on the path. Returns its exit status.
-  int run(const std::string& line) {
-    const std::string script = "cd '" + folder.path() + "' && PATH='" + built("bin").string() +
-                               "':$PATH && { " + line + "; } >stdout 2>stderr";
-    const int status =
-        std::system(script.c_str());  // NOLINT(concurrency-mt-unsafe,bugprone-command-processor)
-    out = folder.read("stdout");
-    err = folder.read("stderr");
-    return WEXITSTATUS(status);
-  }
-  int solve(const std::string& arguments) {
-    return run("alidade solve --device " + device_name() + " " + arguments);
-  }
-
-  TemporaryFolder folder;
-  std::string out, err;
-};
 
 TEST_CASE_METHOD(Shell, "alidade solve prints JSON and writes the state whose cost it reports") {
   REQUIRE(solve("scene.txt -o out.txt --json --repeat 3 --threads 1") == 0);
@@ -97,7 +72,7 @@ TEST_CASE_METHOD(Shell, "Bad input exits with 1, names the line, and leaves the 
       {"sed '3s/^[0-9]*/16/'", "bad.txt:3: an observation's camera"},
       {"head -n 2000", "bad.txt:2000: the file ends"},
       {"sed '4005s/.*/nan/'", "bad.txt:4005: a camera's value"},
-      {"sed '4008s/.*/1e300/'", "bad.txt: at the starting state, factor"},
+      {"sed '4008s/.*/1e300/'", "bad.txt: the observation of camera 0, point"},
   }));
   folder.write("out.txt", "precious");
   REQUIRE(run(spoil + " scene.txt >bad.txt") == 0);
@@ -107,16 +82,17 @@ TEST_CASE_METHOD(Shell, "Bad input exits with 1, names the line, and leaves the 
   CHECK(folder.read("out.txt") == "precious");
 }
 
-TEST_CASE_METHOD(Shell, "An output that cannot be written is refused before the problem is read") {
-  CHECK(solve("missing.txt -o no/such/out.txt") == 1);
-  CHECK_THAT(err, Contains("cannot write no/such/out.txt"));
+TEST_CASE_METHOD(Shell, "An output that cannot be written is refused before the solve") {
+  CHECK(solve("scene.txt -v -o no/such/out.txt") == 1);
+  CHECK_THAT(err, Contains("cannot write no/such/out.txt") && !Contains("iteration"));
 }
 
 TEST_CASE_METHOD(Shell, "Bad usage exits with 2") {
   for (const std::string arguments :
        {"", "fly", "solve", "solve scene.txt --fast", "solve scene.txt --max-iterations -1",
         "solve scene.txt --device tpu", "solve scene.txt --repeat 0", "solve scene.txt -o ''",
-        "plugins --threads many"}) {
+        "solve scene.txt --loss huber:wide", "solve scene.txt --plot scene.txt",
+        "solve scene.txt -o a.svg --plot ./a.svg", "plugins --threads many"}) {
     CAPTURE(arguments);
     CHECK(run("alidade " + arguments) == 2);
     CHECK_FALSE(err.empty());

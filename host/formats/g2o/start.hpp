@@ -1,0 +1,16 @@
+// What a g2o file may leave open: values for its vertices, and a frame for each part.
+#pragma once
+
+#include "host/formats/g2o/records.hpp"
+
+namespace alidade::host::formats::g2o {
+
+/// Gives the vertices without a line the values that a spanning tree of measurements implies.
+/// The others keep their type's identity.
+void guess_values(Records& records, const InputFile& file);
+
+/// Fixes the pose of lowest id in each connected part that has no fixed vertex and no prior.
+/// Returns how many.
+std::int64_t anchor_parts(Records& records);
+
+}  // namespace alidade::host::formats::g2o
