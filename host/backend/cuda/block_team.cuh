@@ -27,10 +27,7 @@ class BlockTeam {
     if (threadIdx.x < 2) {
       const std::int32_t* counter = threadIdx.x == 0 ? a : b;
       do {
-        asm volatile("ld.acquire.gpu.global.s32 %0, [%1];"
-                     : "=r"(reached)
-                     : "l"(counter)
-                     : "memory");
+        reached = acquire(counter);
       } while (reached < least);
       reached = min(reached, __shfl_xor_sync(0b11, reached, 1));
     }
@@ -84,6 +81,12 @@ class BlockTeam {
   }
 
  private:
+  __device__ static int acquire(const std::int32_t* counter) {
+    int value = 0;
+    asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(value) : "l"(counter) : "memory");
+    return value;
+  }
+
   __device__ static int broadcast(int value) {
     __shared__ int slot;
     __syncthreads();

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
-#include <optional>
 
 #include "host/linear/cholesky/tile_schedule.hpp"
 
@@ -79,7 +78,7 @@ struct CholeskyPlan::Analysis {
   const FrontRows& rows() {
     if (!has_rows_.load(std::memory_order_acquire)) {
       const std::scoped_lock lock(mutex_);
-      if (!rows_) rows_.emplace(graph, tree);
+      if (!rows_) rows_ = std::make_unique<FrontRows>(graph, tree);
       has_rows_.store(true, std::memory_order_release);
     }
     return *rows_;
@@ -87,10 +86,10 @@ struct CholeskyPlan::Analysis {
 
   Adjacency graph;
   FrontTree tree;
-  std::optional<Tables> tables;
+  std::unique_ptr<Tables> tables;
 
  private:
-  std::optional<FrontRows> rows_;
+  std::unique_ptr<FrontRows> rows_;
   std::atomic<bool> has_rows_ = false;
   std::mutex mutex_;
 };
@@ -124,7 +123,8 @@ SparseCholesky::SparseCholesky(Device& device, CholeskyPlan& plan)
       analysis_(plan.analysis_.get()),
       values_(device.allocate<double>(analysis_->tree.value_count)),
       updates_(device.allocate<double>(analysis_->tree.update_count)) {
-  if (!analysis_->tables) analysis_->tables.emplace(device, analysis_->tree, analysis_->rows());
+  if (analysis_->tables) return;
+  analysis_->tables = std::make_unique<Tables>(device, analysis_->tree, analysis_->rows());
 }
 
 void SparseCholesky::clear() { device_->zero(values(), analysis_->tree.value_count * kDouble); }
