@@ -11,7 +11,14 @@ endfunction()
 
 add_shipped_plugin(bal)
 add_shipped_plugin(cameras)
+add_shipped_plugin(chordal)
 add_shipped_plugin(imu)
 add_shipped_plugin(losses)
 add_shipped_plugin(manifolds)
 add_shipped_plugin(slam)
+
+# An initialiser has no device code.
+set_source_files_properties(chordal/plugin.cpp PROPERTIES LANGUAGE CXX)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+target_link_libraries(chordal PRIVATE Eigen3::Eigen)
+target_compile_definitions(chordal PRIVATE EIGEN_MPL2_ONLY)

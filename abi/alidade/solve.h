@@ -19,8 +19,9 @@ enum {
 
 typedef struct alidade_progress {
   uint32_t struct_size;
-  int32_t iteration;  ///< 0 reports the starting state.
-  int32_t accepted;   ///< 1 if the step was taken, and for iteration 0.
+  /// 0 reports the stored state, and once more if an initialiser then replaces that.
+  int32_t iteration;
+  int32_t accepted;  ///< 1 if the step was taken, and for iteration 0.
   int32_t linear_iterations;
   double cost;     ///< Of the graph's state now.
   double damping;  ///< That this step was computed with.

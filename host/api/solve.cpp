@@ -1,6 +1,6 @@
 #include "host/api/graph_calls.hpp"
+#include "host/pipelines/initialise.hpp"
 #include "host/solver/batch.hpp"
-#include "host/solver/minimise.hpp"
 
 using namespace alidade::host;
 
@@ -31,8 +31,8 @@ alidade_status alidade_solve(alidade_graph* graph, const alidade_options* option
 
     Plan& plan = graph->plan_for(checked.arrangement());
     const Solving solving(*graph);
-    const alidade_summary result = minimise(
-        graph->graph, plan, checked,
+    const alidade_summary result = initialise_and_minimise(
+        graph->context->registry, graph->graph, plan, checked, graph->settled_cost,
         [&](const alidade_progress& now) {
           return progress == nullptr || scope.outside([&] { return progress(user, &now); }) == 0;
         },

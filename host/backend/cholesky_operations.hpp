@@ -10,6 +10,8 @@
 
 #include <alidade/portable.hpp>
 
+#include "host/backend/place.hpp"
+
 namespace alidade::host {
 
 constexpr int kCpuTile = 64;
@@ -108,6 +110,20 @@ struct InvertStrips {
   double* multipliers;  ///< Strip::kColumns longer than the values.
 };
 
-using CholeskyOperation = std::variant<Factorise, Substitute, InvertStrips>;
+struct PlacedBlock {
+  Place place;
+  std::int32_t next;  ///< Another block at this place, or -1.
+  bool leads;         ///< Whether it is no other's next.
+};
+
+/// Adds packed square blocks, each stored by rows, to a matrix.
+struct AddBlocks {
+  std::int32_t count, size;
+  const PlacedBlock* placed;
+  const double* blocks;
+  double* values;
+};
+
+using CholeskyOperation = std::variant<Factorise, Substitute, InvertStrips, AddBlocks>;
 
 }  // namespace alidade::host

@@ -49,9 +49,11 @@ class Plan {
     return kept(dense_, [&] { return place(dense_places(structure_)); });
   }
   CholeskyPlan& cholesky() {
-    return kept(cholesky_,
-                [&] { return CholeskyPlan(*device_, pattern_of(structure_, all_blocks())); });
+    return kept(cholesky_, [&] {
+      return CholeskyPlan(*device_, pattern_of(structure_, all_blocks()), &ordering_);
+    });
   }
+  OrderingMemo& ordering() { return ordering_; }
   const Placement& cholesky_placement() {
     return kept(sparse_, [&] { return place(places_in(cholesky())); });
   }
@@ -72,6 +74,7 @@ class Plan {
   std::optional<std::vector<BlockList>> diagonal_blocks_, all_blocks_;
   std::optional<std::vector<SlotPair>> slot_pairs_;
   std::optional<double> block_estimate_;
+  OrderingMemo ordering_;
   std::optional<CholeskyPlan> cholesky_;
   std::optional<Placement> diagonal_, dense_, sparse_;
   std::optional<RowLayout> rows_;

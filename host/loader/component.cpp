@@ -110,6 +110,8 @@ std::unique_ptr<Component> read_component(const alidade_component& table, const 
       return read_as<VariableType, alidade_variable_type>(table, plugin);
     case ALIDADE_LOSS:
       return read_as<Loss, alidade_loss>(table, plugin);
+    case ALIDADE_INITIALISER:
+      return read_as<Initialiser, alidade_initialiser>(table, plugin);
     default:
       refuse("it is of kind {}, which this library does not know", table.kind);
   }
@@ -159,6 +161,19 @@ alidade_component_info Loss::info() const {
   alidade_component_info described = Component::info();
   described.loss_shape = &shape;
   return described;
+}
+
+// It runs on the host's threads, and so serves every device.
+Initialiser::Initialiser(const alidade_initialiser& table, const char* plugin_name)
+    : Component(table.component, plugin_name, 1U << ALIDADE_CPU | 1U << ALIDADE_CUDA),
+      estimate(&required(table.estimate, "estimate")) {
+  constexpr int kMostTypes = 1024;
+  if (name == "auto" || name == "none") refuse("that name is the library's own");
+  check_range(table.factor_type_count, 1, kMostTypes, "factor_type_count");
+  const char* const* types = &required(table.factor_types, "factor_types");
+  for (int i = 0; i < table.factor_type_count; ++i) {
+    factor_types.emplace_back(required_name(types[i], "one of factor_types"));
+  }
 }
 
 }  // namespace alidade::host

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <alidade/plugin/factor.h>
+#include <alidade/plugin/initialiser.h>
 #include <alidade/plugin/loss.h>
 #include <alidade/plugin/variable.h>
 
@@ -100,6 +101,14 @@ struct Loss final : Component {
 
   alidade_loss_shape shape;
   alidade_loss_fn evaluate;
+};
+
+struct Initialiser final : Component {
+  static constexpr alidade_component_kind kKind = ALIDADE_INITIALISER;
+  Initialiser(const alidade_initialiser& table, const char* plugin_name);
+
+  std::vector<std::string> factor_types;
+  decltype(alidade_initialiser::estimate) estimate;
 };
 
 }  // namespace alidade::host

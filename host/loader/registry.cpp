@@ -87,6 +87,7 @@ std::string Registry::discover() {
       }
     }
   }
+  discovered_ = true;
   return faults;
 }
 

@@ -22,8 +22,11 @@ class Registry {
   void add(std::unique_ptr<Plugin> plugin);
   /// Loads all that it can from the search path. Returns the faults, a line each.
   std::string discover();
+  void discover_once() {
+    if (!discovered_) discover();
+  }
 
-  /// The FactorType, VariableType or Loss of that name. Searches the path if it is not known yet.
+  /// The component of that kind and name. Searches the path if it is not known yet.
   template <class Kind>
   const Kind& find(std::string_view name) {
     return static_cast<const Kind&>(find(Kind::kKind, name));
@@ -39,6 +42,7 @@ class Registry {
   std::vector<std::filesystem::path> search_path_;
   Log* log_;
   std::vector<std::unique_ptr<Plugin>> plugins_;
+  bool discovered_ = false;
 };
 
 }  // namespace alidade::host

@@ -30,7 +30,7 @@ class Optimiser {
 };
 
 /// Each takes a workspace that has been started, and the cost that it started at.
-std::unique_ptr<Optimiser> make_levenberg_marquardt(Workspace& work, double cost);
+std::unique_ptr<Optimiser> make_levenberg_marquardt(Workspace& work, double cost, double damping);
 /// Gauss-Newton is the dogleg without its leg along the gradient.
 std::unique_ptr<Optimiser> make_dogleg(Workspace& work, double cost);
 std::unique_ptr<Optimiser> make_gradient_descent(Workspace& work);

@@ -8,7 +8,8 @@ namespace {
 
 class LevenbergMarquardt final : public Optimiser {
  public:
-  LevenbergMarquardt(Workspace& work, double cost) : work_(&work), control_(work.options()) {
+  LevenbergMarquardt(Workspace& work, double cost, double damping)
+      : work_(&work), control_(work.options(), damping) {
     control_.start(cost, work.residual_count());
     if (work.options().damps_by_identity) {
       const double* descent = work.slope().descent();
@@ -52,8 +53,8 @@ class LevenbergMarquardt final : public Optimiser {
 
 }  // namespace
 
-std::unique_ptr<Optimiser> make_levenberg_marquardt(Workspace& work, double cost) {
-  return std::make_unique<LevenbergMarquardt>(work, cost);
+std::unique_ptr<Optimiser> make_levenberg_marquardt(Workspace& work, double cost, double damping) {
+  return std::make_unique<LevenbergMarquardt>(work, cost, damping);
 }
 
 }  // namespace alidade::host

@@ -12,10 +12,20 @@ const char* name_of(alidade_termination termination) {
   return kNames.at(termination);
 }
 
-std::unique_ptr<Optimiser> make_optimiser(Workspace& work, double cost) {
+/// A pose graph bends along directions with a billionth of its diagonal's curvature. The usual
+/// damping hides those, and takes up to six times the steps. The gradients would pay for its lack.
+double first_damping(const Workspace& work, const Start& start) {
+  constexpr double kNearDamping = 1e-11;
+  const MethodKind kind = work.solver().kind();
+  const bool direct = kind == MethodKind::kDense || kind == MethodKind::kSparse;
+  return work.options().chooses_damping && start.near && direct ? kNearDamping
+                                                                : work.options().initial_damping;
+}
+
+std::unique_ptr<Optimiser> make_optimiser(Workspace& work, double cost, const Start& start) {
   switch (work.options().algorithm) {
     case Algorithm::kLevenbergMarquardt:
-      return make_levenberg_marquardt(work, cost);
+      return make_levenberg_marquardt(work, cost, first_damping(work, start));
     case Algorithm::kGradientDescent:
       return make_gradient_descent(work);
     case Algorithm::kAdam:
@@ -41,13 +51,13 @@ std::optional<Ending> test_limits(const alidade_progress& now, bool cancelled,
 }  // namespace
 
 alidade_summary minimise(Graph& graph, Plan& plan, const SolveOptions& options,
-                         const ProgressCallback& progress, const Stopwatch& clock) {
+                         const Initialise& initialise, const ProgressCallback& progress,
+                         const Stopwatch& clock) {
   Workspace work(graph, plan, options);
   alidade_summary summary{};
   summary.plan_seconds = clock.seconds();
   summary.initialiser = "none";
   summary.initial_cost = summary.final_cost = work.start();
-  const std::unique_ptr<Optimiser> optimiser = make_optimiser(work, summary.initial_cost);
 
   const auto report = [&](const Outcome& outcome) {
     const alidade_progress now{
@@ -61,6 +71,13 @@ alidade_summary minimise(Graph& graph, Plan& plan, const SolveOptions& options,
   };
 
   std::optional<Ending> ending = report({summary.initial_cost, {}});
+  const Start start = ending ? Start{} : initialise(summary.initial_cost);
+  if (start.initialiser != nullptr) {
+    summary.initialiser = start.initialiser;
+    summary.final_cost = work.start();
+    ending = report({summary.final_cost, {}});
+  }
+  const std::unique_ptr<Optimiser> optimiser = make_optimiser(work, summary.final_cost, start);
   while (!ending) {
     Outcome outcome = optimiser->step(summary.final_cost);
     ++summary.iterations;

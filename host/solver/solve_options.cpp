@@ -27,8 +27,9 @@ constexpr std::array kRules{
                   "Converged when an accurate step changes the cost by less than this share"),
     number_option(ALIDADE_OPTION_REAL, "step_tolerance", "1e-14", 0, 1,
                   "Converged when no coordinate moves by more than this share of its value"),
-    number_option(ALIDADE_OPTION_REAL, "initial_damping", "1e-3", 1e-14, 1e8,
-                  "The first step's damping, as a share of the diagonal of J'J")};
+    number_option(ALIDADE_OPTION_REAL, "initial_damping", "0", 0, 1e8,
+                  "The first step's damping, as a share of the diagonal of J'J; 0 is 1e-3, or "
+                  "1e-11 for a pose graph near its minimum")};
 
 constexpr std::array kMethods{
     number_option(ALIDADE_OPTION_REAL, "max_seconds", "inf", 0, kUnlimited,
@@ -36,6 +37,9 @@ constexpr std::array kMethods{
     text_option("algorithm", "levenberg_marquardt",
                 "levenberg_marquardt|gauss_newton|dogleg|gradient_descent|adam",
                 "How steps are chosen"),
+    text_option("initialiser", "auto", "",
+                "auto, none or a name such as chordal: whose estimate to start from, if it costs "
+                "less than the stored state"),
     text_option("damping", "diagonal", "diagonal|identity",
                 "What Levenberg-Marquardt damps by: the clamped diagonal of J'J, or the identity "
                 "times that diagonal's largest entry at the start"),
@@ -76,9 +80,11 @@ std::optional<Precision> precision(const std::string& name) {
 }
 
 BatchRules rules_of(const CheckedOptions& options) {
+  constexpr double kUsualDamping = 1e-3;
+  const double damping = options.real("initial_damping");
   return {static_cast<std::int32_t>(options.integer("max_iterations")),
           options.real("cost_tolerance"), options.real("step_tolerance"),
-          options.real("initial_damping")};
+          damping > 0 ? damping : kUsualDamping};
 }
 
 Storage storage_of(const CheckedOptions& options) {
@@ -119,9 +125,11 @@ SolveOptions::SolveOptions(const CheckedOptions& options)
     : BatchRules(rules_of(options)),
       model(options),
       algorithm(options.choice<Algorithm>("algorithm")),
+      initialiser(options.text("initialiser")),
       max_seconds(options.real("max_seconds")),
       gradient_tolerance(options.real("gradient_tolerance")),
       damps_by_identity(options.text("damping") == "identity"),
+      chooses_damping(options.real("initial_damping") == 0),
       learning_rate(options.real("learning_rate")),
       preconditioner(options.choice<Preconditioner>("preconditioner")),
       max_linear_iterations(static_cast<std::int32_t>(options.integer("max_linear_iterations"))) {

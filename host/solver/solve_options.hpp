@@ -53,9 +53,11 @@ struct SolveOptions : BatchRules {
 
   ModelOptions model;
   Algorithm algorithm;
+  std::string initialiser;
   double max_seconds;
   double gradient_tolerance;
   bool damps_by_identity;
+  bool chooses_damping;
   double learning_rate;
   std::optional<MethodKind> method;  ///< Automatic if there is none.
   bool eliminates = true;

@@ -14,8 +14,8 @@ namespace alidade::host {
 /// not taken for convergence.
 class StepControl {
  public:
-  explicit StepControl(const SolveOptions& options)
-      : options_(&options), damping_(options.initial_damping) {}
+  StepControl(const SolveOptions& options, double damping)
+      : options_(&options), damping_(damping) {}
 
   void start(double cost, std::int64_t residual_count);
   /// From now on D is the identity times `unit`.

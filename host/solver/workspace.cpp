@@ -91,7 +91,7 @@ void Workspace::use(Precision precision) {
 
 double Workspace::start() {
   enter_bounds(*graph_, plan_->structure().moved, options_->model.level);
-  linearize();
+  linearize(&present_);
   const double cost = linearization_->cost();
   if (!std::isfinite(cost)) refuse_start();
   return cost;

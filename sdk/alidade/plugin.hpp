@@ -1,9 +1,10 @@
-/// Builds a plugin's C tables from functors, variable types and losses.
+/// Builds a plugin's C tables from functors, variable types, losses and initialisers.
 #pragma once
 
 #include <array>
 
 #include <alidade/detail/factor_type.hpp>
+#include <alidade/detail/initialiser_type.hpp>
 #include <alidade/detail/loss_type.hpp>
 #include <alidade/detail/variable_type.hpp>
 
@@ -13,6 +14,8 @@ template <class Component>
 constexpr const alidade_component* table_of() {
   if constexpr (requires { typename Component::Shape; }) {
     return &detail::FactorType<Component>::kTable.component;
+  } else if constexpr (requires { Component::kFactorTypes; }) {
+    return &detail::InitialiserType<Component>::kTable.component;
   } else if constexpr (Manifold<Component>) {
     return &detail::VariableType<Component>::kTable.component;
   } else {

@@ -27,6 +27,12 @@
 ///
 ///   static constexpr auto name = "acme.welsch";
 ///   ALIDADE_FN void operator()(double chi2, double* rho) const;  // rho and its two derivatives
+///
+/// An INITIALISER, whose call plugin/initialiser.h describes, is a struct with
+///
+///   static constexpr auto name = "acme.trilateration";
+///   static constexpr std::array kFactorTypes{"acme.range"};
+///   static void estimate(const kernel::Cpu& threads, const alidade_initialiser_call& call);
 #pragma once
 
 #include <alidade/dual.hpp>

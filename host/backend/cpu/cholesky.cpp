@@ -3,6 +3,7 @@
 #include "host/backend/cpu/cpu_backend.hpp"
 #include "host/backend/cpu/tile_team.hpp"
 #include "host/backend/cpu/vector_team.hpp"
+#include "host/backend/kernels/add_blocks.hpp"
 #include "host/backend/kernels/dense_front.hpp"
 #include "host/backend/kernels/factorisation.hpp"
 #include "host/backend/kernels/selected_inverse.hpp"
@@ -37,7 +38,8 @@ void execute(const alidade_host& host, int threads, const Substitute& job) {
       kernels::Substitution(host, job, make_counters(host, kernels::Substitution::counters(job))));
 }
 
-void execute(const alidade_host& host, int /*threads*/, const InvertStrips& job) {
+template <class Job>
+void execute(const alidade_host& host, int /*threads*/, const Job& job) {
   kernels::run(kernel::Cpu(host), job);
 }
 

@@ -3,6 +3,7 @@
 #include "host/backend/cuda/cuda_backend.hpp"
 #include "host/backend/cuda/tile_team.cuh"
 #include "host/backend/cuda/vector_team.cuh"
+#include "host/backend/kernels/add_blocks.hpp"
 #include "host/backend/kernels/dense_front.hpp"
 #include "host/backend/kernels/factorisation.hpp"
 #include "host/backend/kernels/selected_inverse.hpp"
@@ -51,7 +52,8 @@ void execute(const kernel::Cuda& cuda, int multiprocessors, const Substitute& jo
                       kernels::Substitution(cuda.host(), job, counters));
 }
 
-void execute(const kernel::Cuda& cuda, int /*multiprocessors*/, const InvertStrips& job) {
+template <class Job>
+void execute(const kernel::Cuda& cuda, int /*multiprocessors*/, const Job& job) {
   kernels::run(cuda, job);
 }
 
