@@ -1,13 +1,17 @@
 add_library(bench_problems STATIC problems.cpp)
 target_link_libraries(bench_problems PUBLIC scenes)
 
-add_executable(bench_solve solve.cpp)
-target_link_libraries(bench_solve PRIVATE bench_problems)
+foreach(name solve pose_graphs)
+  add_executable(bench_${name} ${name}.cpp)
+  target_link_libraries(bench_${name} PRIVATE bench_problems)
+endforeach()
 
 find_package(Ceres 2.1 QUIET)
 if(Ceres_FOUND)
-  add_executable(bench_ceres EXCLUDE_FROM_ALL ceres.cpp)
-  target_link_libraries(bench_ceres PRIVATE bench_problems Ceres::ceres)
-  # The peer's functor gets all that this processor has.
-  target_compile_options(bench_ceres PRIVATE -march=native)
+  foreach(name ceres ceres_pose_graphs)
+    add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cpp)
+    target_link_libraries(bench_${name} PRIVATE bench_problems Ceres::ceres)
+    # The peer's functor gets all that this processor has.
+    target_compile_options(bench_${name} PRIVATE -march=native)
+  endforeach()
 endif()

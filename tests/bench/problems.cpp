@@ -93,6 +93,13 @@ Measurement measure(Context& context, const Scene& scene, double reference, cons
   return median;
 }
 
+bool set_option(Options& options, const std::string& argument) {
+  const std::size_t equals = argument.find('=');
+  if (equals == std::string::npos) return false;
+  options.set(argument.substr(0, equals), argument.substr(equals + 1));
+  return true;
+}
+
 int run_main(int argc, char** argv, void (*run)(std::span<char*>)) {
   try {
     run(std::span(argv, argc).subspan(1));

@@ -52,6 +52,9 @@ struct Measurement {
 Measurement measure(Context& context, const scenes::Scene& scene, double reference,
                     const Options& options, int repeats);
 
+/// Returns whether `argument` is OPTION=VALUE.
+bool set_option(Options& options, const std::string& argument);
+
 /// Runs a benchmark on its arguments, and returns its exit status.
 int run_main(int argc, char** argv, void (*run)(std::span<char*>));
 

@@ -36,10 +36,7 @@ void run(std::span<char*> arguments) {
              "peak MB");
   Options options;
   for (const std::string argument : arguments.subspan(2)) {
-    if (const std::size_t equals = argument.find('='); equals != std::string::npos) {
-      options.set(argument.substr(0, equals), argument.substr(equals + 1));
-      continue;
-    }
+    if (set_option(options, argument)) continue;
     const Case problem = find_case(argument);
     if (const auto scene = load(problem)) {
       print_row(problem, measure(context, *scene, problem.reference, options, repeats));
