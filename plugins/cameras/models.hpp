@@ -96,10 +96,10 @@ struct Panorama {
   ALIDADE_FN static void compare(const T* parameters, const Vec3<T>& point, const double* pixel,
                                  T* residual) {
     const T& width = parameters[0];
-    const T right = (0.5 + atan2(point.x, point.z) * (0.5 / M_PI)) * width - pixel[0];
+    const T right = (0.5 + atan2(point.x, point.z) * (M_1_PI / 2)) * width - pixel[0];
     const T level = sqrt(point.x * point.x + point.z * point.z);
     residual[0] = right - width * floor(value_of(right) / value_of(width) + 0.5);
-    residual[1] = (0.5 + atan2(point.y, level) * (1 / M_PI)) * parameters[1] - pixel[1];
+    residual[1] = (0.5 + atan2(point.y, level) * M_1_PI) * parameters[1] - pixel[1];
   }
 };
 

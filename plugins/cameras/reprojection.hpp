@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 
 #include <alidade/sdk.hpp>
 
@@ -27,13 +28,13 @@ class Slopes {
                              Number::input(seen.z, 2)};
     Model::compare(inputs, point, pixel, rows_);
     ALIDADE_UNROLL
-    for (int row = 0; row < Model::kRows; ++row) residual[row] = rows_[row].value();
+    for (std::ptrdiff_t row = 0; row < Model::kRows; ++row) residual[row] = rows_[row].value();
   }
 
-  [[nodiscard]] ALIDADE_FN Vec3<T> by_seen(int row) const {
+  [[nodiscard]] ALIDADE_FN Vec3<T> by_seen(std::ptrdiff_t row) const {
     return {rows_[row].derivative(0), rows_[row].derivative(1), rows_[row].derivative(2)};
   }
-  [[nodiscard]] ALIDADE_FN T by_parameter(int row, int k) const {
+  [[nodiscard]] ALIDADE_FN T by_parameter(std::ptrdiff_t row, int k) const {
     return rows_[row].derivative(3 + k);
   }
 
@@ -45,7 +46,7 @@ class Slopes {
 /// the derivative by the point in the world.
 template <class T>
 ALIDADE_FN Vec3<T> through_pose(const double* pose, const Vec3<double>& seen,
-                                const Vec3<T>& by_seen, int row, T* by_pose) {
+                                const Vec3<T>& by_seen, std::ptrdiff_t row, T* by_pose) {
   const Vec3<T> by_point = Pose3::rotation(pose).cast<T>().rotate(by_seen);
   (-by_point).store(&by_pose[6 * row]);
   by_seen.cross(seen.cast<T>()).store(&by_pose[6 * row + 3]);
@@ -73,7 +74,7 @@ struct alignas(16) SelfCalibrating {
     const Vec3<double> seen = Pose3::from_parent(pose, vec3(point));
     const Slopes<Model, T, true> slopes(parameters, seen, pixel, residual);
     ALIDADE_UNROLL
-    for (int row = 0; row < 2; ++row) {
+    for (std::ptrdiff_t row = 0; row < 2; ++row) {
       through_pose(pose, seen, slopes.by_seen(row), row, by_pose).store(&by_point[3 * row]);
       ALIDADE_UNROLL
       for (int k = 0; k < Model::kParameters; ++k) {
@@ -113,7 +114,7 @@ struct Calibrated {
     const Vec3<double> seen = Pose3::from_parent(pose, vec3(point));
     const Slopes<Model, T, false> slopes(shared.intrinsics, seen, pixel, residual);
     ALIDADE_UNROLL
-    for (int row = 0; row < Model::kRows; ++row) {
+    for (std::ptrdiff_t row = 0; row < Model::kRows; ++row) {
       through_pose(pose, seen, slopes.by_seen(row), row, by_pose).store(&by_point[3 * row]);
     }
     return true;
@@ -185,7 +186,7 @@ struct Mounted {
     const Slopes<Model, T, false> slopes(shared.intrinsics, shared.from_body(on_body), pixel,
                                          residual);
     ALIDADE_UNROLL
-    for (int row = 0; row < Model::kRows; ++row) {
+    for (std::ptrdiff_t row = 0; row < Model::kRows; ++row) {
       through_pose(pose, on_body, to_body.rotate(slopes.by_seen(row)), row, by_pose)
           .store(&by_point[3 * row]);
     }

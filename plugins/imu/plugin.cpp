@@ -1,5 +1,6 @@
 // Inertial factors. A bias is the accelerometer's three coordinates and then the gyroscope's.
 #include <array>
+#include <cstddef>
 
 #include <alidade/sdk.hpp>
 
@@ -57,10 +58,10 @@ struct Preintegrated {
     const Mat3<double> by_error = inverse_right_jacobian(vec3(residual + kRotation));
     const Stumpff s(motion.correction.squared_norm());
     ALIDADE_UNROLL
-    for (int row = 0; row < 3; ++row) {
-      const int p = kPosition + row;
-      const int r = kRotation + row;
-      const int v = kVelocity + row;
+    for (std::ptrdiff_t row = 0; row < 3; ++row) {
+      const std::ptrdiff_t p = kPosition + row;
+      const std::ptrdiff_t r = kRotation + row;
+      const std::ptrdiff_t v = kVelocity + row;
       const Vec3<double> axis = to_body.rows[row];
       (-axis).store(&by_pose_i[6 * p]);
       position_by_turn.rows[row].store(&by_pose_i[6 * p + 3]);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 
 #include <alidade/sdk.hpp>
 
@@ -55,9 +56,9 @@ struct Between {
     const Mat3<T> before = error.by_turn<T>(-1);
     const Mat3<T> after = error.by_turn<T>(1);
     ALIDADE_UNROLL
-    for (int row = 0; row < 3; ++row) {
-      const int position = 6 * row;
-      const int rotation = 6 * (3 + row);
+    for (std::ptrdiff_t row = 0; row < 3; ++row) {
+      const std::ptrdiff_t position = 6 * row;
+      const std::ptrdiff_t rotation = 6 * (3 + row);
       (-from_parent.rows[row]).store(by_a + position);
       undo.rows[row].cross(arm).store(by_a + position + 3);
       undo.apply_transposed(before.rows[row]).store(by_a + rotation + 3);
@@ -93,7 +94,7 @@ struct Prior {
     const Mat3<double> undo = error.undo.matrix();
     const Mat3<double> after = error.by_turn<double>(1);
     ALIDADE_UNROLL
-    for (int row = 0; row < 3; ++row) {
+    for (std::ptrdiff_t row = 0; row < 3; ++row) {
       undo.rows[row].store(&by_pose[6 * row]);
       after.rows[row].store(&by_pose[6 * (3 + row) + 3]);
     }
@@ -135,7 +136,7 @@ struct Landmark {
     const Mat3<T> to_parent = Pose3::rotation(pose).cast<T>().matrix();
     const Vec3<T> seen = Pose3::from_parent(pose, vec3(point)).cast<T>();
     ALIDADE_UNROLL
-    for (int row = 0; row < 3; ++row) {
+    for (std::ptrdiff_t row = 0; row < 3; ++row) {
       const Vec3<T> pull = to_parent.apply(by_seen.rows[row]);
       pull.store(&by_point[3 * row]);
       (-pull).store(&by_pose[6 * row]);

@@ -1,7 +1,7 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/test-plugins)
 
 add_custom_target(test_plugins)
-foreach(name dynamic outside tagged)
+foreach(name custom dynamic outside tagged)
   alidade_add_plugin(${name} ${name}.cpp)
   add_dependencies(test_plugins ${name})
 endforeach()
@@ -20,3 +20,8 @@ add_plain_plugin(name_twice COMPONENT_COUNT=2)
 add_plain_plugin(rival PLUGIN_NAME="rival")
 add_plain_plugin(no_entry ENTRY=misspelt_entry)
 add_plain_plugin(unresolved UNRESOLVED_SYMBOL)
+
+# The preintegrator has to compile alone, as C99.
+file(CONFIGURE OUTPUT imu_alone.c CONTENT "#include <alidade/imu.h>\n")
+add_library(imu_alone OBJECT ${CMAKE_CURRENT_BINARY_DIR}/imu_alone.c)
+target_include_directories(imu_alone PRIVATE ${PROJECT_SOURCE_DIR}/sdk)

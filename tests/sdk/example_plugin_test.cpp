@@ -6,8 +6,7 @@
 namespace alidade::test {
 namespace {
 
-TEST_CASE(
-    "The example plugin, written with Eigen, recovers the distances between tags and beacons") {
+TEST_CASE("The example plugin recovers the distances between tags and beacons") {
   constexpr int kTags = 50;
   constexpr int kBeacons = 8;
   scenes::Random random(1);
