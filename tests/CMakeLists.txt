@@ -18,7 +18,7 @@ target_link_libraries(alidade_tests PRIVATE
   nlohmann_json::nlohmann_json)
 # The tests spend their time in the library, and compile in half the time like this.
 target_compile_options(alidade_tests PRIVATE -O1)
-add_dependencies(alidade_tests acme alidade_cli example_solve test_plugins)
+add_dependencies(alidade_tests acme alidade_cli example_solve example_visual_inertial test_plugins)
 if(ALIDADE_CUDA)
   target_link_libraries(alidade_tests PRIVATE CUDA::cudart_static)
 endif()

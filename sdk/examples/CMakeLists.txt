@@ -1,5 +1,9 @@
 add_executable(example_solve solve.c)
 target_link_libraries(example_solve PRIVATE alidade::alidade)
 
+add_executable(example_visual_inertial
+  visual_inertial/estimator.cpp visual_inertial/main.cpp visual_inertial/simulation.cpp)
+target_link_libraries(example_visual_inertial PRIVATE alidade::alidade alidade::sdk)
+
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/examples)
 alidade_add_plugin(acme range_plugin.cpp)
