@@ -88,7 +88,8 @@ void check_plot(const SolveFlags& flags) {
   namespace fs = std::filesystem;
   const auto resolved = [](const std::string& name) {
     std::error_code pipe;
-    return fs::weakly_canonical(fs::absolute(name), pipe);
+    const fs::path path = fs::weakly_canonical(fs::absolute(name), pipe);
+    return path.has_filename() ? path : path.parent_path();
   };
   const fs::path plot = resolved(flags.plot);
   for (const std::string& other : {flags.problem, flags.output}) {
@@ -99,6 +100,10 @@ void check_plot(const SolveFlags& flags) {
           "--plot {} would write over {}; give it a name of its own, FILE.svg", flags.plot, other));
     }
   }
+  // A folder that is yet to be written will be there in time.
+  if (fs::is_directory(flags.problem) && !flags.output.empty() &&
+      plot.parent_path() == resolved(flags.output))
+    return;
   call(alidade_problem_check_output, nullptr, flags.plot.c_str());
 }
 

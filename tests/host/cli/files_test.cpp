@@ -67,6 +67,7 @@ TEST_CASE_METHOD(Shell, "alidade solve adjusts a COLMAP folder from inside it, a
   CHECK(json::parse(out)["final_cost"] == Approx(result.cost()).epsilon(1e-10));
   CHECK(result.cameras.at(2).parameters[2] != 320);
   CHECK_THAT(folder.read("model/plot.svg"), Contains("<title>model</title>"));
+  CHECK(solve("model -o new/ --plot new/plot.svg") == 0);
   CHECK(solve("model --plot model/images.txt") == 2);
 }
 
