@@ -99,8 +99,8 @@ TEST_CASE_METHOD(Folders, "A fault in a COLMAP text file is reported with its pl
   spoilt("cameras.txt", "\n5 ", "\n2 ", "cameras.txt:3: a camera's id is 2, which is taken");
   spoilt("cameras.txt", "\n9 ", "\n8 ", "images.txt:2: there is no camera 9 in cameras.txt");
   spoilt("images.txt", "\n5 1 ", "\n5 0 ", "images.txt:2: the quaternion is zero");
-  spoilt("images.txt", "10.5", "nan", "images.txt:5: a keypoint's x is \"nan\"");
-  spoilt("images.txt", "20.25", "20,25", "images.txt:5: a keypoint's y is \"20,25\"");
+  spoilt("images.txt", "\n10.5 ", "\nnan ", "images.txt:5: a keypoint's x is \"nan\"");
+  spoilt("images.txt", " 20.25 ", " 20,25 ", "images.txt:5: a keypoint's y is \"20,25\"");
   spoilt("images.txt", "\n60 .*\n.*\n", "\n", "the track of point 3 is not the keypoints");
   spoilt("points3D.txt", "\n6 .*", "", "images.txt:5: there is no point 6 in points3D.txt");
   spoilt("points3D.txt", " 60 40\n", " 60 4", "the track of point 1099511627776");

@@ -9,6 +9,14 @@
 namespace alidade::test {
 namespace {
 
+std::filesystem::path public_model(const std::string& name) {
+  return scenes::data_folder() / "colmap" / name;
+}
+
+bool lacks_model(const std::string& name) {
+  return skipped(!exists(public_model(name)), "there is no " + public_model(name).string());
+}
+
 struct Colmap : Shell {
   Colmap() { model.perturb(0.02, 1); }
 
@@ -21,17 +29,18 @@ struct Colmap : Shell {
     return solved;
   }
 
-  /// The costs that `colmap bundle_adjuster` begins and ends with.
-  std::pair<double, double> ask_colmap(const std::string& model_folder, std::int64_t observations) {
+  /// `colmap bundle_adjuster` must begin and end at the solve's cost.
+  void check_with_colmap(const std::string& model_folder, const Solved& solved, double tolerance) {
     REQUIRE(run("mkdir -p again && colmap bundle_adjuster --log_to_stderr 1 --input_path '" +
                 model_folder +
                 "' --output_path again --BundleAdjustment.max_num_iterations 10 2>&1 |"
                 " sed -n 's/^ *\\(Initial\\|Final\\) cost : /\\1 /p'") == 0);
     // It prints the root of the cost for each residual, to six digits.
-    const auto cost = [&](const char* which) {
-      return 2 * static_cast<double>(observations) * std::pow(numbers_after(out, which).at(0), 2);
-    };
-    return {cost("Initial"), cost("Final")};
+    const auto residuals = static_cast<double>(2 * solved.problem.info().factor_count);
+    for (const char* which : {"Initial", "Final"}) {
+      CHECK(residuals * std::pow(numbers_after(out, which).at(0), 2) ==
+            Approx(solved.summary.final_cost).epsilon(tolerance));
+    }
   }
   bool lacks_colmap() { return skipped(run("command -v colmap") != 0, "colmap is not installed"); }
 
@@ -105,71 +114,87 @@ TEST_CASE_METHOD(Colmap,
   CHECK(result.images[5].keypoints.at(0).point == 3);
 }
 
-TEST_CASE_METHOD(Colmap, "Every camera model is read in both encodings, as COLMAP reads it") {
-  constexpr std::size_t kModelsOfDebiansColmap = 11;
+/// Adds an image for each of the first `count` camera models.
+void add_camera_models(ColmapModel& model, int count) {
   const std::vector<int> one_focal_length{0, 2, 3, 8, 9, 12, 14};
-  model.points.erase(1);
-  model.images[30].keypoints.pop_back();
-  model.images.erase(5);
-  const ColmapModel::Image image = model.images[10];
-  for (int number = 0; const auto& [name, size] : colmap_camera_models()) {
+  for (int number = 0; number < count; ++number) {
+    const auto& [name, size] = colmap_camera_models()[number];
     std::vector<double> parameters{500, 510, 320, 240};
     if (std::ranges::count(one_focal_length, number) > 0) parameters = {500, 320, 240};
-    while (std::ssize(parameters) < size)
-      parameters.push_back(0.1 / static_cast<double>(parameters.size()));
+    for (auto i = static_cast<int>(parameters.size()); i < size; ++i) parameters.push_back(0.1 / i);
     parameters.resize(size);
     model.cameras[100 + number] = {name, parameters};
-    (model.images[100 + number] = image).camera = 100 + number;
-    if (++number == kModelsOfDebiansColmap) model.write_binary(folder.path("older"));
+    (model.images[100 + number] = model.images[10]).camera = 100 + number;
   }
+}
+
+TEST_CASE_METHOD(Colmap, "Every COLMAP camera model is read alike in both encodings, and solved") {
+  add_camera_models(model, 18);
   model.write_text(folder.path("text"));
   model.write_binary(folder.path("binary"));
   const Solved solved(folder.path("binary"));
   CHECK(solved.problem.info().factor_set_count == 18);
   CHECK(solved.summary.initial_cost == cost_of(folder.path("text")));
   CHECK(solved.summary.final_cost < solved.summary.initial_cost / 10);
-  if (lacks_colmap()) return;
-  const Solved older(folder.path("older"));
-  older.problem.write(folder.path("older"));
-  const auto [begins, ends] = ask_colmap("older", older.problem.info().factor_count);
-  CHECK(begins == Approx(older.summary.final_cost).epsilon(2e-5));
-  CHECK(ends == Approx(begins).epsilon(2e-5));
 }
 
-TEST_CASE_METHOD(Colmap, "The public COLMAP models end at COLMAP's costs, and it reads them back") {
+TEST_CASE_METHOD(Colmap, "COLMAP finds our cost for each of its camera models, and no lower one") {
+  if (lacks_colmap()) return;
+  // Version 3.8 has these models, and aborts on a point with one view.
+  add_camera_models(model, 11);
+  model.points.erase(1);
+  model.images[30].keypoints.pop_back();
+  model.images.erase(5);
+  model.write_binary(folder.path("binary"));
+  const Solved solved(folder.path("binary"));
+  solved.problem.write(folder.path("binary"));
+  check_with_colmap("binary", solved, 2e-5);
+}
+
+TEST_CASE_METHOD(Colmap, "The public COLMAP models end at COLMAP's costs, also when perturbed") {
   const auto [name, stored, best] = GENERATE(table<std::string, double, double>(
       {{"crane_mast", 5841.335, 5837.895}, {"lund_door", 10929.82, 10922.34}}));
-  const std::filesystem::path source = scenes::data_folder() / "colmap" / name;
-  if (skipped(!exists(source), "there is no " + source.string())) return;
+  if (lacks_model(name)) return;
   CAPTURE(name);
-  const Solved direct(source, {}, {});
+  const Solved direct(public_model(name), {}, {});
   CHECK(direct.summary.initial_cost == Approx(stored).epsilon(1e-5));
   CHECK(direct.summary.final_cost == Approx(best).epsilon(1e-5));
 
-  model = ColmapModel::read_text(source);
+  model = ColmapModel::read_text(public_model(name));
   model.perturb(0.03, 2);
-  const Solved solved = adjust({}, {});
-  CHECK(solved.summary.initial_cost > 100 * best);
+  CHECK(adjust({}, {}).summary.initial_cost > 100 * best);
   CHECK(result.cost() == Approx(best).epsilon(1e-5));
-  if (lacks_colmap()) return;
-  const auto [begins, ends] = ask_colmap("out", solved.problem.info().factor_count);
-  CHECK(begins == Approx(best).epsilon(1e-5));
-  CHECK(ends == Approx(begins).epsilon(1e-5));
 }
 
-TEST_CASE_METHOD(Colmap, "A public binary model with points of one view is solved and read back") {
-  const std::filesystem::path source = scenes::data_folder() / "colmap/astrovision_vesta";
-  if (skipped(!exists(source), "there is no " + source.string())) return;
-  const Solved solved(source, {}, {});
-  CHECK(solved.summary.termination == ALIDADE_CONVERGED);
-  CHECK(solved.summary.final_cost < solved.summary.initial_cost);
+TEST_CASE_METHOD(Colmap, "COLMAP reads the solved public models, and finds nothing to gain") {
+  const std::string name = GENERATE("crane_mast", "lund_door");
+  if (lacks_model(name) || lacks_colmap()) return;
+  const Solved solved(public_model(name), {}, {});
   solved.problem.write(folder.path("out"));
-  if (lacks_colmap()) return;
-  REQUIRE(run("mkdir text && colmap model_converter --log_to_stderr 1 --input_path out "
-              "--output_path text "
-              "--output_type TXT") == 0);
-  CHECK(ColmapModel::read_text(folder.path("text")).cost() ==
-        Approx(solved.summary.final_cost).epsilon(1e-6));
+  check_with_colmap("out", solved, 1e-5);
+}
+
+/// The keypoints of astrovision_vesta are exact projections.
+constexpr double kRounding = 1e-15;
+
+TEST_CASE_METHOD(Colmap, "A public binary model with points of one view is solved") {
+  if (lacks_model("astrovision_vesta")) return;
+  const Solved solved(public_model("astrovision_vesta"), {}, {});
+  CHECK(solved.summary.termination == ALIDADE_CONVERGED);
+  CHECK(solved.summary.final_cost < kRounding);
+}
+
+TEST_CASE_METHOD(Colmap, "COLMAP reads a public binary model back, which survives perturbing") {
+  if (lacks_model("astrovision_vesta") || lacks_colmap()) return;
+  Solved(public_model("astrovision_vesta"), {}, {}).problem.write(folder.path("binary"));
+  REQUIRE(run("mkdir text && colmap model_converter --log_to_stderr 1 --input_path binary "
+              "--output_path text --output_type TXT") == 0);
+  model = ColmapModel::read_text(folder.path("text"));
+  CHECK(model.points.size() == 1465);
+  CHECK(model.cost() < kRounding);
+  model.perturb(0.01, 1);
+  CHECK(adjust({}, {}).summary.initial_cost > 1000);
+  CHECK(result.cost() < kRounding);
 }
 
 }  // namespace

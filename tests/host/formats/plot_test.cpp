@@ -87,10 +87,11 @@ TEST_CASE_METHOD(Plot, "A plot of a huge problem, or of an empty one, is a small
   for (int i = 0; i < kPoses; ++i) {
     text += fmt::format("VERTEX_SE2 {} {} {} 0\nVERTEX_XY {} {} 7\n", i, i % 300, i / 300,
                         i + kPoses, i % 251);
-    if (i >= 9)
+    if (i >= 9) {
       text +=
           fmt::format("EDGE_SE2 {0} {1} 1 0 0 1 0 0 1 0 1\nEDGE_SE2 {0} {2} 1 0 0 1 0 0 1 0 1\n", i,
                       i - 1, i - 9);
+    }
   }
   Problem problem(write("huge.g2o", text));
   Context context = make_context();
