@@ -107,11 +107,9 @@ void check_plot(const SolveFlags& flags) {
   call(alidade_problem_check_output, nullptr, flags.plot.c_str());
 }
 
-/// An initialiser's estimate counts as a step.
 std::vector<double> cost_curve(const Run& run) {
   std::vector<double> costs;
-  if (std::string_view(run.summary.initialiser) != "none")
-    costs.push_back(run.summary.initial_cost);
+  costs.reserve(run.trace.size());
   for (const auto& [seconds, cost] : run.trace) costs.push_back(cost);
   std::erase_if(costs, [](double cost) { return !std::isfinite(cost); });
   return costs;
