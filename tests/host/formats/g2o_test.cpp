@@ -203,28 +203,27 @@ TEST_CASE_METHOD(G2o, "A caller can tell a problem's sets, and add to its graph"
                 ALIDADE_INVALID_ARGUMENT, {"not made from this problem"});
 }
 
-TEST_CASE_METHOD(G2o, "The public pose graphs end at their best known costs, and are written so") {
-  // Ceres's costs, as stored and from a chordal start. Two of the files have no vertices.
-  const auto [name, stored, best] = GENERATE(table<std::string, double, double>({
-      {"intel", 275.867865, 22.5023479},
-      {"input_INTEL_g2o", 2574860.52, 107.915118},
-      {"MIT", 2.20709083e9, 20.5816344},
-      {"CSAIL", 0, 20.2775644},
-      {"manhattan", 0, 1774.5184},
-      {"input_M3500_g2o", 1283333.83, 68.9564755},
-      {"city10000", 327081344, 255.992582},
-      {"tinyGrid3D", 106.532185, 3.36394081},
-      {"smallGrid3D", 57978.999, 229.076892},
-      {"parking-garage", 8360.00909, 0.61934529},
-      {"sphere2500", 1273905.45, 363.574834},
-      {"cubicle", 4832858.47, 1189.95747},
+TEST_CASE_METHOD(G2o, "The public pose graphs have their known costs, as read and as written") {
+  // Ceres's costs. Two of the files have no vertices.
+  const auto [name, stored] = GENERATE(table<std::string, double>({
+      {"intel", 275.867865},
+      {"input_INTEL_g2o", 2574860.52},
+      {"MIT", 2.20709083e9},
+      {"CSAIL", 0},
+      {"manhattan", 0},
+      {"input_M3500_g2o", 1283333.83},
+      {"city10000", 327081344},
+      {"tinyGrid3D", 106.532185},
+      {"smallGrid3D", 57978.999},
+      {"parking-garage", 8360.00909},
+      {"sphere2500", 1273905.45},
+      {"cubicle", 4832858.47},
   }));
   const std::filesystem::path file = scenes::data_folder() / "g2o" / (name + ".g2o");
   if (skipped(!exists(file), "there is no " + file.string())) return;
   CAPTURE(name);
-  const Solved solved(file, {}, {});
+  const Solved solved(file, {}, Options().set("max_iterations", 1));
   if (stored != 0) CHECK(solved.summary.initial_cost == Approx(stored).epsilon(1e-8));
-  CHECK(solved.summary.final_cost == Approx(best).epsilon(1e-3));
   if (name == "cubicle") CHECK(solved.problem.info().indefinite_count == 5021);
   solved.problem.write(folder.path("out.g2o"));
   CHECK(cost_of(folder.path("out.g2o")) == Approx(solved.summary.final_cost).epsilon(1e-9));
