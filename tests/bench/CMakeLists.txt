@@ -11,7 +11,7 @@ if(Ceres_FOUND)
   foreach(name ceres ceres_pose_graphs)
     add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cpp)
     target_link_libraries(bench_${name} PRIVATE bench_problems Ceres::ceres)
-    # The peer's functor gets all that this processor has.
-    target_compile_options(bench_${name} PRIVATE -march=native)
+    # The peer's functor gets all that this processor has. GCC 12 warns of its own AVX-512 header.
+    target_compile_options(bench_${name} PRIVATE -march=native -Wno-maybe-uninitialized)
   endforeach()
 endif()

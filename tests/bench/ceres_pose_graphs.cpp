@@ -1,6 +1,6 @@
-// Times the public pose graphs on the CPU beside Ceres with CHOLMOD, on the same threads. Ceres is
-// handed the state that our steps start from, so only our time includes the chordal estimate. The
-// cost of our result is as Ceres evaluates it.
+// Times the public pose graphs on the CPU beside Ceres with CHOLMOD, on the same threads. Both have
+// their default options, and start from the state that our initialiser leaves. The cost of our
+// result is as Ceres evaluates it.
 //
 //   bench_ceres_pose_graphs [GRAPH]...
 #include <fstream>
@@ -130,9 +130,10 @@ class Peer {
 template <class Functor>
 void compare(Context& context, const scenes::PublicPoseGraph& graph, Problem& problem) {
   constexpr int kMostIterations = 200;
-  const PoseGraphRun ours = time_pose_graph(context, problem, {}, 3);
   Graph start = problem.make_graph(context);
-  if (ours.summary.initialiser != std::string_view("none")) scenes::only_initialise(start);
+  if (scenes::only_initialise(start).iterations > 0) start = problem.make_graph(context);
+  problem.update(start);
+  const PoseGraphRun ours = time_pose_graph(context, problem, {}, 3);
 
   const Peer<Functor> peer(graph.file(), problem.variable_sets()[0]);
   const int threads = context.info().threads;

@@ -168,8 +168,8 @@ TEST_CASE("A chordal start keeps to fixed coordinates and bounds", "[chordal]") 
   poses.graph.fix(0, {5}, {0, 1, 0});
   poses.graph.fix(0, {6}, {0, 0, 1});
   const double x = poses.start[21];
-  poses.graph.set_bounds(0, matrix(std::vector{7}, 1), matrix(Values{x - 0.01, -99, -INFINITY}, 3),
-                         matrix(Values{x + 0.01, 99, INFINITY}, 3));
+  poses.graph.set_bounds(0, matrix(std::vector{7}, 1), matrix(Values{x - 0.01, -99, -HUGE_VAL}, 3),
+                         matrix(Values{x + 0.01, 99, HUGE_VAL}, 3));
   CHECK(only_initialise(poses.graph).initialiser == std::string("chordal"));
   const Values values = poses.graph.values(0);
   CHECK(values[16] == poses.start[16]);
