@@ -64,9 +64,11 @@ std::vector<const Initialiser*> choose(Registry& registry, Graph& graph, const s
   return all;
 }
 
-/// Moves the graph to the estimate if that lowers `cost`, and returns whether it did.
-bool try_estimate(const Initialiser& initialiser, Graph& graph, Plan& plan,
-                  const SolveOptions& options, double& cost) {
+enum class Estimate : std::uint8_t { kNone, kDropped, kKept };
+
+/// Moves the graph to the estimate if that lowers `cost`.
+Estimate try_estimate(const Initialiser& initialiser, Graph& graph, Plan& plan,
+                      const SolveOptions& options, double& cost) {
   InitialiserInput input(graph, initialiser, options.model.level);
   call_initialiser(graph.device(), initialiser, input, options.initialiser != "auto",
                    plan.ordering());
@@ -75,15 +77,15 @@ bool try_estimate(const Initialiser& initialiser, Graph& graph, Plan& plan,
   for (const InitialiserInput::Set& set : input.sets) {
     if (aim(graph, set, state)) moved.push_back(set.id);
   }
-  if (moved.empty()) return false;
+  if (moved.empty()) return Estimate::kNone;
   state.move_within_limits(moved, State(graph));
   const double estimated = cost_of(graph, options.model.level, state);
   graph.device().log().write(ALIDADE_LOG_INFO, "the estimate of {} costs {:.9g}, against {:.9g}",
                              initialiser.name, estimated, cost);
-  if (!(estimated < cost)) return false;
+  if (!(estimated < cost)) return Estimate::kDropped;
   state.accept();
   cost = estimated;
-  return true;
+  return Estimate::kKept;
 }
 
 }  // namespace
@@ -100,11 +102,16 @@ alidade_summary initialise_and_minimise(Registry& registry, Graph& graph, Plan& 
         options.initialiser == "auto" && cost <= kSettledRatio * settled_cost.value_or(0);
     Start start;
     for (const Initialiser* each : chosen) {
-      const auto is_read = [&](const FactorTable& table) { return reads(*each, table); };
-      if (!settled && try_estimate(*each, graph, plan, options, cost))
-        start.initialiser = each->name.c_str();
-      // One that knows every factor has made the state good, or found it so.
-      start.near = start.near || std::ranges::all_of(graph.tables(), is_read);
+      const Estimate estimate =
+          settled ? Estimate::kNone : try_estimate(*each, graph, plan, options, cost);
+      if (estimate == Estimate::kKept) start.initialiser = each->name.c_str();
+      // One that knows every factor has made the state good, or found it so. But outliers spoil an
+      // estimate, and a state that beats such a one may be anywhere.
+      const auto vouches = [&](FactorTable& table) {
+        return reads(*each, table) &&
+               (estimate != Estimate::kDropped || table.weights().losses.empty());
+      };
+      start.near = start.near || std::ranges::all_of(graph.tables(), vouches);
     }
     return start;
   };
