@@ -27,7 +27,8 @@ ALIDADE_API alidade_status alidade_graph_cost(alidade_graph* graph, const alidad
                                               double* cost, alidade_error** error);
 
 /// Makes the model at the graph's state. It lasts while the state is stepped, written or restored,
-/// until the graph is changed in another way, solved or asked for a covariance. `info` may be NULL.
+/// until any call to change the graph in another way, solve it or find a covariance, even one that
+/// fails. `info` may be NULL.
 ALIDADE_API alidade_status alidade_graph_linearize(alidade_graph* graph,
                                                    const alidade_options* options,
                                                    alidade_model_info* info, alidade_error** error);

@@ -11,7 +11,6 @@ void alidade_graph::expect(Change change) {
   require_idle();
   if (change >= Change::kWeights) model.reset();
   if (change >= Change::kFactors) plan.reset();
-  if (change >= Change::kVariables) backup.reset();
 }
 
 Plan& alidade_graph::plan_for(const Arrangement& arrangement) {

@@ -14,6 +14,7 @@ alidade_status on_graph(alidade_graph* graph, Change change, alidade_error** err
     const DeviceScope scope(required(graph, "graph").context->device.backend());
     graph->expect(change);
     body(graph->graph);
+    if (change == Change::kVariables) graph->backup.reset();
   });
 }
 
