@@ -88,25 +88,39 @@ class BatchSolver {
   }
 
   const ProblemState* run() {
-    sum_costs(present_);
-    std::int64_t running =
-        device_->report_of(StartProblems{count_, rules_, states_.data(), nullptr});
+    std::int64_t running = start();
     while (running > 0) {
       find_steps();
       trial_.move_within_limits(plan_->structure().moved, present_);
       sum_costs(trial_);
       running = device_->report_of(JudgeProblems{count_, rules_, states_.data(), nullptr});
-      for (const alidade_variable_set id : plan_->structure().moved) {
-        const VariableSet& set = graph_->variables()[id];
-        device_->run(AcceptProblems{std::int64_t{set.count()} * set.size(), set.size(),
-                                    problem_of_[id].data(), states_.data(), trial_.values(id),
-                                    set.values()});
-      }
+      accept();
     }
     return states_.data();
   }
 
  private:
+  /// Entering the bounds is a first step, which only the problems that have a value there take.
+  std::int64_t start() {
+    trial_ = enter_bounds(*graph_, plan_->structure().moved,
+                          linearization_.evaluator().settings().level);
+    trial_.accept();
+    sum_costs(trial_);
+    const std::int64_t running =
+        device_->report_of(StartProblems{count_, rules_, states_.data(), nullptr});
+    accept();
+    return running;
+  }
+
+  void accept() {
+    for (const alidade_variable_set id : plan_->structure().moved) {
+      const VariableSet& set = graph_->variables()[id];
+      device_->run(AcceptProblems{std::int64_t{set.count()} * set.size(), set.size(),
+                                  problem_of_[id].data(), states_.data(), trial_.values(id),
+                                  set.values()});
+    }
+  }
+
   /// A factor whose variables of the batch are all fixed still counts in their problem's cost.
   void add_members(const FactorPlan& factors) {
     const FactorRange& range = factors.range;
@@ -223,7 +237,6 @@ Arrangement Batch::arrangement() const {
 
 void solve_batch(Graph& graph, Plan& plan, const Batch& batch, const BatchOptions& options) {
   BatchSolver solver(graph, plan, batch, options);
-  enter_bounds(graph, plan.structure().moved, options.level);
   const ProblemState* states = solver.run();
   std::array columns{matrix_of(&states->initial_cost, batch.count, 1),
                      matrix_of(&states->cost, batch.count, 1),

@@ -14,13 +14,16 @@ constexpr std::int64_t kFewEntries = 1 << 16;
 
 }  // namespace
 
-void enter_bounds(Graph& graph, std::span<const alidade_variable_set> sets, std::int32_t level) {
+State enter_bounds(Graph& graph, std::span<const alidade_variable_set> sets, std::int32_t level) {
+  State before(graph);
   for (const alidade_variable_set id : sets) {
     const VariableSet& set = graph.variables()[id];
     if (!set.bounded()) continue;
+    graph.device().copy(set.values(), std::int64_t{set.count()} * set.size(), before.own(id));
     graph.device().run(EnterBounds{set.limits(set.values()), graph.used_variables(id, level).data(),
                                    set.values()});
   }
+  return before;
 }
 
 Slope::Slope(Graph& graph)
@@ -57,6 +60,7 @@ Workspace::Workspace(Graph& graph, Plan& plan, const SolveOptions& options)
       options_(&options),
       present_(graph),
       trial_(graph),
+      before_bounds_(graph),
       may_promote_(!options.model.jacobian_precision) {
   std::int64_t entries = 0;
   for (FactorTable& table : graph.tables()) {
@@ -90,7 +94,7 @@ void Workspace::use(Precision precision) {
 }
 
 double Workspace::start() {
-  enter_bounds(*graph_, plan_->structure().moved, options_->model.level);
+  before_bounds_ = enter_bounds(*graph_, plan_->structure().moved, options_->model.level);
   linearize(&present_);
   const double cost = linearization_->cost();
   if (!std::isfinite(cost)) refuse_start();
@@ -156,8 +160,10 @@ std::optional<std::string> Workspace::find_non_finite() {
 }
 
 void Workspace::refuse_start() {
+  const std::string cause = find_non_finite().value_or("the cost overflows");
+  before_bounds_.copy_to_graph();
   fail(ALIDADE_NOT_FINITE, "at the starting state, {}; check its constants and its variables",
-       find_non_finite().value_or("the cost overflows"));
+       cause);
 }
 
 void Workspace::describe(alidade_summary& summary) const {

@@ -10,8 +10,8 @@
 namespace alidade::host {
 
 /// Moves the free coordinates of these sets that a solve at this level would use inside their
-/// bounds.
-void enter_bounds(Graph& graph, std::span<const alidade_variable_set> sets, std::int32_t level);
+/// bounds. Returns the state as it was.
+State enter_bounds(Graph& graph, std::span<const alidade_variable_set> sets, std::int32_t level);
 
 /// The cost's descent, -J'r, and the diagonal of J'J, as whole steps.
 class Slope {
@@ -59,6 +59,7 @@ class Workspace {
   bool promote();
   /// Names the first factor whose residual or Jacobian is not finite at the model's state.
   std::optional<std::string> find_non_finite();
+  /// Leaves the graph as it was before start().
   [[noreturn]] void refuse_start();
 
   [[nodiscard]] Graph& graph() const { return *graph_; }
@@ -76,7 +77,7 @@ class Workspace {
   Plan* plan_;
   const SolveOptions* options_;
   std::int64_t residual_count_ = 0;
-  State present_, trial_;
+  State present_, trial_, before_bounds_;
   std::optional<LinearChoice> choice_;
   std::unique_ptr<Linearization> linearization_;
   std::unique_ptr<LinearSolver> solver_;

@@ -54,7 +54,8 @@ ALIDADE_FN std::int64_t element(const StartProblems& job, std::int64_t problem) 
   state.initial_cost = state.cost = state.trial_cost;
   state.damping = job.rules.initial_damping;
   state.growth = 2;
-  return conclude(state, isfinite(state.cost) ? -1 : int{ALIDADE_NO_VALUE}, job.rules);
+  state.accepted = isfinite(state.cost);
+  return conclude(state, state.accepted ? -1 : int{ALIDADE_NO_VALUE}, job.rules);
 }
 
 ALIDADE_FN void element(const FindMagnitudes& job, std::int64_t i) {
