@@ -77,7 +77,8 @@ ALIDADE_API alidade_status alidade_graph_set_bounds(alidade_graph* graph, alidad
                                                     alidade_error** error);
 
 /// Removes variables with every factor on them; the other variables keep their numbers. A prior
-/// left by marginalising keeps what it knows of its other variables.
+/// left by marginalising keeps its number and what it knows of its other variables. Several on the
+/// removed variables become one, with the lowest of their numbers.
 ALIDADE_API alidade_status alidade_graph_remove_variables(alidade_graph* graph,
                                                           alidade_variable_set set,
                                                           const alidade_array* which,

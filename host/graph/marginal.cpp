@@ -34,6 +34,18 @@ bool Marginal::is_removed(Variable variable) const {
   return !flags.empty() && flags[variable.second] != 0;
 }
 
+void Marginal::free_the_rest() {
+  for (alidade_variable_set id = 0; id < std::ssize(graph_->variables()); ++id) {
+    const VariableSet& set = graph_->variables()[id];
+    std::vector<std::uint8_t> held = set.fixed().host();
+    if (held.empty()) continue;
+    for (std::int64_t k = 0; k < std::ssize(held); ++k) {
+      if (!is_removed({id, k / set.tangent_size()})) held[k] = 0;
+    }
+    evaluator_.hold(id, held_.emplace_back(graph_->device().upload(held)).data());
+  }
+}
+
 int Marginal::block_of(Variable variable) {
   const auto [place, added] = blocks_.emplace(variable, blocks_.size());
   if (added) quadratic_->add_block(graph_->variables()[variable.first].tangent_size());

@@ -20,6 +20,9 @@ class Marginal {
   Marginal& operator=(const Marginal&) = delete;
   ~Marginal();
 
+  /// From now on only the removed variables' fixed coordinates are taken as known.
+  void free_the_rest();
+
   [[nodiscard]] bool touches(const Prior& prior) const;
   void add(const FactorRange& range);
   void add(const Prior& prior);
@@ -35,6 +38,7 @@ class Marginal {
   Graph* graph_;
   const std::vector<std::vector<std::uint8_t>>* removed_;
   Evaluator evaluator_;
+  std::vector<Buffer<std::uint8_t>> held_;
   std::map<Variable, int> blocks_;
   std::unique_ptr<Quadratic> quadratic_;
 };

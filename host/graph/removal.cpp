@@ -84,6 +84,7 @@ alidade_factor_set remove_variables(Graph& graph,
   }
 
   Marginal marginal(graph, removed);
+  if (!marginalises && !graph.priors().empty()) marginal.free_the_rest();
   std::vector<std::pair<FactorTable*, FactorTable::Remainder>> remainders;
   for (FactorTable& table : graph.tables()) {
     const Parting parting = part_by_variables(device, table, flags);
@@ -93,12 +94,15 @@ alidade_factor_set remove_variables(Graph& graph,
       marginal.add(table.select(parting.places.data() + parting.staying, going).range);
     remainders.emplace_back(&table, table.keeping(parting.places.data(), parting.staying, -1));
   }
+  alidade_factor_set lowest = ALIDADE_MAX_COUNT;
   for (const Prior& prior : graph.priors()) {
-    if (marginal.touches(prior)) marginal.add(prior);
+    if (!marginal.touches(prior)) continue;
+    marginal.add(prior);
+    lowest = std::min(lowest, prior.id);
   }
   std::list<Prior> left;
   if (std::optional<Prior> prior = marginal.finish()) {
-    left.emplace_back(std::move(*prior)).id = graph.take_set_number();
+    left.emplace_back(std::move(*prior)).id = marginalises ? graph.take_set_number() : lowest;
   }
   const alidade_factor_set id = left.empty() ? -1 : left.front().id;
 

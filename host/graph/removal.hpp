@@ -11,8 +11,8 @@ namespace alidade::host {
 void remove_factors(Graph& graph, alidade_factor_set set, const alidade_array* which);
 
 /// Removes each set's variables that `lists` has, with their factors. What the priors on them knew
-/// of other variables is left as a new prior, and with `marginalises` what the factors knew too.
-/// Returns its set, or -1.
+/// of other variables is left as one prior, under the lowest of their numbers; or with
+/// `marginalises` under a new number, with what the factors knew too. Returns its set, or -1.
 alidade_factor_set remove_variables(Graph& graph,
                                     const std::vector<std::vector<std::int32_t>>& lists,
                                     bool marginalises);
