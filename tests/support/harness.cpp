@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <numeric>
 #include <sstream>
 
 namespace alidade::test {
@@ -32,6 +33,13 @@ Context make_context(int threads) {
 bool skipped(bool condition, const std::string& reason) {
   if (condition) WARN("skipped: " + reason);
   return condition;
+}
+
+std::vector<int> seeds(int count) {
+  const char* rounds = secure_getenv("ALIDADE_TEST_ROUNDS");
+  std::vector<int> all(count * (rounds != nullptr ? std::stoul(rounds) : 1));
+  std::iota(all.begin(), all.end(), 1);
+  return all;
 }
 
 void check_failure(const std::function<void()>& call, alidade_status status,

@@ -28,6 +28,9 @@ Context make_context(int threads = 0);
 /// Reports the test as skipped if `condition` holds, and returns it.
 bool skipped(bool condition, const std::string& reason);
 
+/// From 1 to `count`, times the number in ALIDADE_TEST_ROUNDS for a longer search.
+std::vector<int> seeds(int count);
+
 /// Checks that `call` fails with `status` and a message that holds each of `words`.
 void check_failure(const std::function<void()>& call, alidade_status status,
                    std::initializer_list<std::string> words);

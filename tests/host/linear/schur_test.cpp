@@ -1,8 +1,5 @@
 // The linear solvers against a dense reference, on graphs of every kind of structure.
-#include <algorithm>
-#include <cmath>
-
-#include "tests/support/affine_graph.hpp"
+#include "tests/support/dense_model.hpp"
 #include "tests/support/harness.hpp"
 
 namespace alidade::test {
@@ -43,15 +40,6 @@ const std::vector<Layout>& layouts() {
   return all;
 }
 
-double largest_difference(const std::vector<double>& a, const std::vector<double>& b) {
-  double largest = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    const double difference = std::abs(a[i] - b[i]);
-    largest = std::isnan(difference) ? INFINITY : std::max(largest, difference);
-  }
-  return largest;
-}
-
 TEST_CASE("A dense Schur step is the damped Gauss-Newton step") {
   Context context = make_context();
   for (const Layout& layout : layouts()) {
@@ -65,8 +53,9 @@ TEST_CASE("A dense Schur step is the damped Gauss-Newton step") {
                                                       .set("initial_damping", 3e-3)
                                                       .set("max_iterations", 1));
       CHECK(summary.reduced_size == layout.reduced_size);
-      CHECK(summary.initial_cost == Approx(problem.cost(problem.start())).epsilon(1e-12));
-      CHECK(largest_difference(problem.state_of(graph), problem.stepped(3e-3)) <
+      CHECK(summary.initial_cost == Approx(cost_of(problem, problem.start())).epsilon(1e-12));
+      CHECK(largest_difference(state_of(graph) - problem.start(),
+                               DenseModel(problem, problem.start()).step(3e-3)) <
             (precision == "double" ? 1e-10 : 1e-4));
     }
   }
@@ -78,7 +67,7 @@ TEST_CASE("On affine factors every solver gains what it predicts and reaches the
   const std::uint64_t seed = GENERATE(2, 3);
   for (const Layout& layout : layouts()) {
     const AffineGraph problem(layout.variables, layout.factors, seed);
-    const double minimum = problem.cost(problem.stepped(1e-12));
+    const double minimum = cost_of(problem, minimum_of(problem));
     for (const std::string solver : {"implicit_schur", "dense_schur", "auto"}) {
       for (const std::string precision : {"double", "float"}) {
         CAPTURE(layout.name, seed, solver, precision);
@@ -91,7 +80,7 @@ TEST_CASE("On affine factors every solver gains what it predicts and reaches the
                         });
         CHECK(summary.termination == ALIDADE_CONVERGED);
         CHECK(summary.final_cost == Approx(minimum).epsilon(1e-6));
-        CHECK(summary.final_cost == Approx(problem.cost(problem.state_of(graph))).epsilon(1e-12));
+        CHECK(summary.final_cost == Approx(cost_of(problem, state_of(graph))).epsilon(1e-12));
       }
     }
   }
@@ -103,7 +92,7 @@ TEST_CASE("The preconditioner is exact where the reduced matrix is one block") {
       GENERATE(table<int, int, int>({{2, 9, 3}, {2, 6, 3}, {3, 7, 4}}));
   // With so many eliminated variables, hardly any has two factors.
   AffineGraph problem({{1, kept}, {100000, eliminated}}, {{12, rows, {0, 1}}}, 4);
-  std::vector<double> states[2];
+  Eigen::VectorXd states[2];
   for (const bool dense : {false, true}) {
     Graph graph = problem.make_graph(context);
     graph.solve(Options()
@@ -111,7 +100,7 @@ TEST_CASE("The preconditioner is exact where the reduced matrix is one block") {
                     .set("max_linear_iterations", 1)
                     .set("initial_damping", 0.1)
                     .set("max_iterations", 1));
-    states[dense ? 1 : 0] = problem.state_of(graph);
+    states[dense ? 1 : 0] = state_of(graph);
   }
   CHECK(largest_difference(states[0], problem.start()) > 0.01);
   CHECK(largest_difference(states[0], states[1]) < 1e-10);
@@ -122,7 +111,7 @@ TEST_CASE("Unknowns in units many decades apart are solved as well as any") {
   const std::string precision = GENERATE("float", "double");
   const Layout& layout = layouts().front();
   AffineGraph problem(layout.variables, layout.factors, 5);
-  const double minimum = problem.cost(problem.stepped(1e-12));
+  const double minimum = cost_of(problem, minimum_of(problem));
   const int decades = GENERATE(6, 13);
   problem.vary_units(decades);
   const alidade_summary summary = problem.make_graph(context).solve(
@@ -147,7 +136,7 @@ TEST_CASE("Kept sets too large for on-chip memory are solved beside small ones")
                     return true;
                   });
   CHECK(summary.reduced_size == (shared_calibration ? 19802 : 19800));
-  CHECK(summary.final_cost == Approx(problem.cost(problem.state_of(graph))).epsilon(1e-12));
+  CHECK(summary.final_cost == Approx(cost_of(problem, state_of(graph))).epsilon(1e-12));
 }
 
 TEST_CASE("The dense solver refuses a system past its limit, which the automatic choice solves") {
