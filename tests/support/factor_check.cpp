@@ -46,10 +46,6 @@ Values joined(Values first, const Values& second) {
   return first;
 }
 
-void check_near(const Values& actual, const Values& expected, double margin) {
-  CHECK_THAT(actual, Catch::Approx(expected).epsilon(0).margin(margin));
-}
-
 Values residuals_of(const Graph& graph, alidade_factor_set set) {
   const alidade_factor_set_info info = graph.factors(set);
   Values residuals(static_cast<std::size_t>(info.count) * info.residual_size);

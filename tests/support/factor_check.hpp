@@ -23,7 +23,6 @@ Values random_rotation(scenes::Random& random, double angle);
 Values random_pose(scenes::Random& random, double angle);
 
 Values joined(Values first, const Values& second);
-void check_near(const Values& actual, const Values& expected, double margin);
 
 /// Of every factor in a set.
 Values residuals_of(const Graph& graph, alidade_factor_set set = 0);

@@ -42,11 +42,6 @@ std::vector<double> numbers_after(const std::string& text, const std::string& st
   return {std::istream_iterator<double>(line), {}};
 }
 
-void check_near(const std::vector<double>& actual, const std::vector<double>& expected,
-                double margin) {
-  CHECK_THAT(actual, Catch::Approx(expected).epsilon(0).margin(margin));
-}
-
 Options Solved::tight() {
   Options options;
   options.set("cost_tolerance", 1e-13);

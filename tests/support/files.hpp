@@ -14,9 +14,6 @@ std::vector<std::string> ways_to_save(const std::string& text);
 /// The numbers after `start` on the one line that begins with it.
 std::vector<double> numbers_after(const std::string& text, const std::string& start);
 
-void check_near(const std::vector<double>& actual, const std::vector<double>& expected,
-                double margin);
-
 /// A problem that was read, solved and updated.
 struct Solved {
   explicit Solved(const std::string& path, const Options& problem_options = {},

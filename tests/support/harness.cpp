@@ -54,6 +54,11 @@ void check_failure(const std::function<void()>& call, alidade_status status,
   }
 }
 
+void check_near(const std::vector<double>& actual, const std::vector<double>& expected,
+                double margin) {
+  CHECK_THAT(actual, Catch::Approx(expected).epsilon(0).margin(margin));
+}
+
 std::vector<double> read(const Graph& graph, alidade_variable_set set, std::size_t count,
                          int size) {
   std::vector<double> values(count * size);

@@ -35,6 +35,9 @@ std::vector<int> seeds(int count);
 void check_failure(const std::function<void()>& call, alidade_status status,
                    std::initializer_list<std::string> words);
 
+void check_near(const std::vector<double>& actual, const std::vector<double>& expected,
+                double margin);
+
 std::vector<double> read(const Graph& graph, alidade_variable_set set, std::size_t count,
                          int size = 1);
 
