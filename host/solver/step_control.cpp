@@ -19,14 +19,17 @@ constexpr double kCheckingTolerance = 0.01;
 
 /// Steps that the float floor may hold back before the cure is worth twice the memory.
 constexpr int kPatienceAtFloor = 3;
+/// A step that multiplies the cost by this much has leapt along a column that all but vanishes,
+/// which damping by the diagonal cannot restrain. The floor then rises to a residual's mean cost.
+constexpr double kLeap = 1e6;
 
 }  // namespace
 
 // The floor is in the residuals' units, so that small weights do not make it a heavy damping.
 void StepControl::start(double cost, std::int64_t residual_count) {
   cost_unit_ = std::min(cost, 1.0);
-  floor_ = first_floor_ =
-      std::clamp(2e-6 * cost / static_cast<double>(residual_count + 1), kLeastFloor, 1e-6);
+  residual_count_ = static_cast<double>(residual_count + 1);
+  floor_ = first_floor_ = std::clamp(2e-6 * cost / residual_count_, kLeastFloor, 1e-6);
 }
 
 // That unit is the largest column's, so the damping must be able to fall below the smallest's.
@@ -110,7 +113,11 @@ void StepControl::update_floor(const Trial& trial) {
   floor_is_needed_ = floor_is_needed_ || (probing_floor_ && !trial.acceptable() &&
                                           trial.predicted() > cost_noise(trial));
   const bool falls = trial.acceptable() || (probing_floor_ && !floor_is_needed_);
-  floor_ = std::clamp(floor_ * (falls ? 1e-2 : 1e4), kLeastFloor, first_floor_);
+  const bool leapt =
+      std::isfinite(trial.predicted()) && !(trial.cost_after < kLeap * trial.cost_before);
+  floor_ = leapt && !falls ? std::max(floor_, trial.cost_before / residual_count_)
+                           : std::clamp(floor_ * (falls ? 1e-2 : 1e4), kLeastFloor,
+                                        std::max(floor_, first_floor_));
 }
 
 void StepControl::update_damping(const Trial& trial) {

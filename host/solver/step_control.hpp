@@ -43,7 +43,7 @@ class StepControl {
   double damping_;
   double least_damping_ = kLeastDamping;
   double growth_ = 2;
-  double floor_ = 0, first_floor_ = 0;
+  double floor_ = 0, first_floor_ = 0, residual_count_ = 1;
   /// A verdict was put off to see what a lower floor gains; and that led to a rejected step.
   bool probing_floor_ = false, floor_is_needed_ = false;
   /// The starting cost, or 1 if that is less: what a cost is called tiny against.

@@ -6,6 +6,9 @@ foreach(name solve pose_graphs)
   target_link_libraries(bench_${name} PRIVATE bench_problems)
 endforeach()
 
+add_executable(bench_features features.cpp)
+target_link_libraries(bench_features PRIVATE bench_problems Eigen3::Eigen)
+
 find_package(Ceres 2.1 QUIET)
 if(Ceres_FOUND)
   foreach(name ceres ceres_pose_graphs)
