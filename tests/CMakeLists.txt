@@ -24,7 +24,9 @@ if(ALIDADE_CUDA)
 endif()
 
 include(Catch)
-catch_discover_tests(alidade_tests PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:")
+# A test that has failed a check is no skip, whatever else it says.
+catch_discover_tests(alidade_tests PROPERTIES
+  SKIP_REGULAR_EXPRESSION "skipped:.*(All tests passed|assertions: - none -)")
 
 set(outside ${CMAKE_CURRENT_BINARY_DIR}/outside_project)
 set(outside_name "A plugin builds in a project of its own, and loads")

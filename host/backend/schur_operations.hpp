@@ -107,8 +107,9 @@ struct SumBlocks {
   bool same_table, same_slot;
 
   double* matrix;  ///< Null to add to the vectors alone.
-  /// With a right list, each segment's two variables and its place. Without one, segment a is
-  /// variable a's block, and they are stored one after another, by columns.
+  /// With a right list, each segment's two variables and its place, which may be negative for none.
+  /// Without one, segment a is variable a's block, and they are stored one after another, by
+  /// columns.
   const std::int32_t* variables;
   const Place* places;
   /// With `same_slot`, the right-hand side and the diagonal of J'J are added too.
@@ -128,9 +129,10 @@ struct InvertBlocks {
 };
 
 /// Where an unknown finds its row of the preconditioner.
-struct alignas(16) BlockRow {
+struct BlockRow {
   std::int64_t offset;
   std::int32_t first_column, size;
+  std::int32_t split, jump;  ///< From entry `split` on, the columns lie `jump` further on.
 };
 
 struct FindBlockRows {

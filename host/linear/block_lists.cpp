@@ -46,8 +46,12 @@ void add_slot_pairs(const FactorPlan& left, const FactorPlan& right, std::vector
 }  // namespace
 
 Pairing SlotPair::pairing() const {
-  return {left->track_index(), left->first_variable, right->track_starts.data(),
-          left_slot->index,    right_slot->index,    left_slot->set.id == right_slot->set.id};
+  return {own_pairs ? nullptr : left->track_index(),
+          left->first_variable,
+          right->track_starts.data(),
+          left_slot->index,
+          right_slot->index,
+          left_slot->set.id == right_slot->set.id};
 }
 
 SumBlocks BlockList::sum(const Linearization& linearization) const {

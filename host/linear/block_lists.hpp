@@ -13,6 +13,7 @@ struct SlotPair {
   const FactorPlan *left, *right;
   const KeptSlotPlan *left_slot, *right_slot;
   double factor_pairs = 0;  ///< About how many lie on or below the diagonal.
+  bool own_pairs = false;   ///< Whether each factor pairs with itself alone, whatever its track.
 
   [[nodiscard]] Pairing pairing() const;
 };
@@ -23,6 +24,13 @@ struct BlockList : SlotPair {
 
   /// All of the operation but where its sums go.
   [[nodiscard]] SumBlocks sum(const Linearization& linearization) const;
+
+  /// With right factors: the blocks' rows and columns in the reduced system.
+  [[nodiscard]] std::int64_t block_count() const { return std::ssize(host_variables) / 2; }
+  [[nodiscard]] std::array<std::int32_t, 2> block(std::int64_t i) const {
+    return {left_slot->set.first_block + host_variables[2 * i],
+            right_slot->set.first_block + host_variables[2 * i + 1]};
+  }
 
   Buffer<std::int32_t> left_factors, right_factors;  // no right ones for diagonal blocks
   Buffer<std::int32_t> starts, segment_of;

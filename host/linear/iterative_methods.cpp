@@ -15,13 +15,16 @@ class IterativeMethod : public Method {
  public:
   /// Products are with a `direction` of that precision.
   IterativeMethod(ReducedSystem& system, Preconditioner preconditioner, Precision precision,
-                  void* direction)
-      : system_(&system), preconditioner_(preconditioner) {
+                  void* direction, const Couples* couples)
+      : system_(&system),
+        couples_(couples),
+        entries_(couples != nullptr ? couples->entries : system.plan().structure().block_entries),
+        preconditioner_(preconditioner) {
     Device& device = system.device();
     const Structure& structure = system.plan().structure();
     const std::int64_t size = system.size();
-    blocks_ = device.allocate<double>(structure.block_entries);
-    inverses_ = device.allocate<double>(structure.block_entries);
+    blocks_ = device.allocate<double>(entries_);
+    inverses_ = device.allocate<double>(entries_);
     vectors_ = device.allocate<double>(4 * size);
     block_rows_ = device.allocate<BlockRow>(size);
     product_ = device.allocate<std::int64_t>(size);
@@ -30,6 +33,11 @@ class IterativeMethod : public Method {
     for (const KeptSet& set : structure.kept) {
       device.run(FindBlockRows{set.count, set.size, set.first_column, set.first_entry,
                                block_rows_.data()});
+    }
+    for (const CoupledSets& sets : coupled_sets()) {
+      const auto rows = StridedMatrix::packed(sets.rows.data(), ALIDADE_UINT8, sizeof(BlockRow),
+                                              std::int64_t{sets.count} * sets.size, 1);
+      device.run(CopyMatrix{rows, rows.packed_at(block_rows_.data()), {}, {sets.columns.data()}});
     }
     std::int32_t widest_factor = 1;
     for (const Group& group : structure.groups) {
@@ -87,15 +95,30 @@ class IterativeMethod : public Method {
   virtual void multiply(const AdvancePcg& advance) = 0;
 
   ReducedSystem* system_;
+  const Couples* couples_;
+  std::int64_t entries_;  ///< Of the preconditioner's blocks.
   AdvancePcg advance_{};
 
  private:
+  [[nodiscard]] std::span<const CoupledSets> coupled_sets() const {
+    return couples_ != nullptr ? couples_->sets : std::span<const CoupledSets>();
+  }
+
   void invert_blocks(Damping damping) {
     if (advance_.precision == Precision::kFloat) {
       damping.factor = std::max(damping.factor, kLeastFloatBlockDamping);
     }
+    Device& device = system_->device();
+    for (const CoupledSets& sets : coupled_sets()) {
+      for (const BlockCopy& half : sets.halves) half.run(device, blocks_.data(), blocks_.data());
+      const auto diagonal =
+          device.permuted(system_->diagonal(), 1, sets.columns.data(), sets.count * sets.size);
+      device.run(InvertBlocks{preconditioner_, sets.count, sets.size,
+                              blocks_.data() + sets.first_entry, diagonal.data(), damping,
+                              inverses_.data() + sets.first_entry});
+    }
     for (const KeptSet& set : system_->plan().structure().kept) {
-      system_->device().run(InvertBlocks{
+      device.run(InvertBlocks{
           preconditioner_, set.count, set.size, blocks_.data() + set.first_entry,
           system_->diagonal() + set.first_column, damping, inverses_.data() + set.first_entry});
     }
@@ -112,15 +135,16 @@ class IterativeMethod : public Method {
 class ImplicitMethod final : public IterativeMethod {
  public:
   ImplicitMethod(ReducedSystem& system, Preconditioner preconditioner)
-      : IterativeMethod(system, preconditioner, system.linearization().precision(),
-                        system.direction()) {
+      : IterativeMethod(
+            system, preconditioner, system.linearization().precision(), system.direction(),
+            preconditioner == Preconditioner::kBlockJacobi ? &system.plan().couples() : nullptr) {
     if (system.plan().structure().priors.empty()) advance_.plain_product = nullptr;
   }
 
  private:
   void reduce(Damping damping, double* blocks) override {
-    system_->device().clear(blocks, system_->plan().structure().block_entries);
-    system_->reduce_to_diagonal(damping, blocks);
+    system_->device().clear(blocks, entries_);
+    system_->reduce_to_diagonal(damping, couples_, blocks);
   }
   void multiply(const AdvancePcg& advance) override {
     system_->multiply(advance.product, advance.plain_product, advance.state);
@@ -130,7 +154,7 @@ class ImplicitMethod final : public IterativeMethod {
 class ExplicitMethod final : public IterativeMethod {
  public:
   ExplicitMethod(ReducedSystem& system, Preconditioner preconditioner)
-      : IterativeMethod(system, preconditioner, Precision::kDouble, nullptr),
+      : IterativeMethod(system, preconditioner, Precision::kDouble, nullptr, nullptr),
         layout_(&system.plan().row_layout()),
         values_(system.device().allocate<double>(layout_->entries)),
         direction_(system.device().allocate<double>(system.size())) {

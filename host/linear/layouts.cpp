@@ -11,16 +11,6 @@
 namespace alidade::host {
 namespace {
 
-std::array<std::int32_t, 2> block_at(const BlockList& list, std::int64_t i) {
-  return {list.left_slot->set.first_block + list.host_variables[2 * i],
-          list.right_slot->set.first_block + list.host_variables[2 * i + 1]};
-}
-
-std::int32_t first_column_of(const Structure& structure, std::int32_t block) {
-  const KeptSet& set = structure.set_of_block(block);
-  return set.first_column + (block - set.first_block) * set.size;
-}
-
 /// Each block row's block columns, and where each begins within one of its rows.
 class BlockRows {
  public:
@@ -94,8 +84,8 @@ Placement::Placement(Device& device, const Structure& structure,
     return device.upload(places);
   };
   for (const BlockList& list : blocks) {
-    lists.push_back(upload(std::ssize(list.host_variables) / 2,
-                           [&](std::int64_t i) { return std::apply(find, block_at(list, i)); }));
+    lists.push_back(upload(list.block_count(),
+                           [&](std::int64_t i) { return std::apply(find, list.block(i)); }));
   }
   for (const PriorPlan& prior : structure.priors) {
     const std::int64_t count = std::ssize(prior.blocks);
@@ -112,8 +102,8 @@ BlockPattern pattern_of(const Structure& structure, const std::vector<BlockList>
   for (const KeptSet& set : structure.kept)
     pattern.sizes.insert(pattern.sizes.end(), set.count, set.size);
   for (const BlockList& list : blocks) {
-    for (std::int64_t i = 0; i < std::ssize(list.host_variables) / 2; ++i) {
-      const auto block = block_at(list, i);
+    for (std::int64_t i = 0; i < list.block_count(); ++i) {
+      const auto block = list.block(i);
       if (block[0] != block[1]) pattern.pairs.push_back(block);
     }
   }
@@ -129,8 +119,8 @@ BlockPattern pattern_of(const Structure& structure, const std::vector<BlockList>
 
 FindPlace dense_places(const Structure& structure) {
   return [&structure](std::int32_t row, std::int32_t column) {
-    return Place{first_column_of(structure, row) +
-                     std::int64_t{first_column_of(structure, column)} * structure.reduced_size,
+    return Place{structure.first_column_of(row) +
+                     std::int64_t{structure.first_column_of(column)} * structure.reduced_size,
                  1, structure.reduced_size};
   };
 }
@@ -180,7 +170,7 @@ RowLayout::RowLayout(Device& device, const Structure& structure,
     std::vector<std::int32_t> line;
     for (const std::int32_t column : rows.columns(row)) {
       line.resize(line.size() + pattern.sizes[column]);
-      std::iota(line.end() - pattern.sizes[column], line.end(), first_column_of(structure, column));
+      std::iota(line.end() - pattern.sizes[column], line.end(), structure.first_column_of(column));
       if (column >= row) continue;
       const Place above = rows.place(column, row);  // NOLINT(readability-suspicious-call-argument)
       upward.add(size, pattern.sizes[column], rows.place(row, column),

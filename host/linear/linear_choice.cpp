@@ -20,6 +20,7 @@ constexpr std::int32_t kLikelyDenseUnknowns = 512;
 /// each factor, are listed without being asked for.
 constexpr double kFreePairs = 6e6;
 constexpr double kPairsForEachFactor = 8;
+constexpr double kFrugalPairs = 2e5;
 /// Likewise the bytes of a sparse factor, and those for each entry of the Jacobians.
 constexpr std::int64_t kFreeBytes = 256 << 20;
 constexpr std::int64_t kBytesForEachEntry = 128;
@@ -52,6 +53,7 @@ LinearChoice::LinearChoice(Plan& plan, const Speeds& speeds, std::optional<Metho
   }
   if (kind_ == MethodKind::kImplicit) {
     plan.diagonal_blocks();
+    plan.couples();
   } else {
     plan.all_blocks();
   }
@@ -82,10 +84,10 @@ void LinearChoice::find_prices(const Speeds& speeds, bool frugal) {
                                                    pair.right_slot->set.size *
                                                    speeds.pair_entry_seconds;
   }
-  if (pairs > std::min<double>(kFreePairs + (frugal ? 0 : kPairsForEachFactor * factors),
-                               ALIDADE_MAX_COUNT / 2)) {
-    return;
-  }
+  const bool lists_little = frugal && structure.eliminates();
+  const double most_pairs =
+      lists_little ? kFrugalPairs : kFreePairs + kPairsForEachFactor * factors;
+  if (pairs > std::min<double>(most_pairs, ALIDADE_MAX_COUNT)) return;
   prices_.assembly = assembly / iteration_seconds_;
 
   const double size = structure.reduced_size;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "host/linear/layouts.hpp"
+#include "host/linear/couples.hpp"
 
 namespace alidade::host {
 
@@ -22,6 +22,9 @@ class Plan {
 
   const std::vector<BlockList>& diagonal_blocks() {
     return kept(diagonal_blocks_, [&] { return list_diagonal_blocks(*device_, structure_); });
+  }
+  const Couples& couples() {
+    return kept(couples_, [&] { return Couples(*device_, structure_); });
   }
   const std::vector<SlotPair>& slot_pairs() {
     return kept(slot_pairs_, [&] { return count_pairs(*device_, structure_); });
@@ -73,6 +76,7 @@ class Plan {
   Structure structure_;
   std::optional<std::vector<BlockList>> diagonal_blocks_, all_blocks_;
   std::optional<std::vector<SlotPair>> slot_pairs_;
+  std::optional<Couples> couples_;
   std::optional<double> block_estimate_;
   OrderingMemo ordering_;
   std::optional<CholeskyPlan> cholesky_;

@@ -85,33 +85,40 @@ void ReducedSystem::whiten(const Elimination& elimination) {
   linearization_->mark_reduced(elimination.part);
 }
 
-void ReducedSystem::reduce_to_diagonal(Damping damping, double* matrix) {
-  reduce(damping, plan_->diagonal_blocks(), plan_->diagonal_placement(), matrix);
+void ReducedSystem::reduce_to_diagonal(Damping damping, const Couples* couples, double* matrix) {
+  reduce(damping,
+         {{plan_->diagonal_blocks(), {}},
+          couples != nullptr ? Sums{couples->lists, couples->places} : Sums{}},
+         plan_->diagonal_placement(), matrix);
 }
 
 void ReducedSystem::reduce(Damping damping, const Placement& placement, double* matrix) {
-  reduce(damping, plan_->all_blocks(), placement, matrix);
+  reduce(damping, {{plan_->all_blocks(), placement.lists}}, placement, matrix);
 }
 
-void ReducedSystem::reduce(Damping damping, const std::vector<BlockList>& lists,
+void ReducedSystem::sum_blocks(int part, const Sums& sums, double* matrix) {
+  const auto& [lists, places] = sums;
+  for (std::size_t k = 0; k < lists.size(); ++k) {
+    if (lists[k].left->part != part) continue;
+    SumBlocks job = lists[k].sum(*linearization_);
+    job.matrix = places.empty() ? matrix + lists[k].left_slot->set.first_entry : matrix;
+    job.places = places.empty() ? nullptr : places[k].data();
+    job.right_hand_side = right_hand_side();
+    job.diagonal = diagonal();
+    device().run(job);
+  }
+}
+
+void ReducedSystem::reduce(Damping damping, std::initializer_list<Sums> all,
                            const Placement& placement, double* matrix) {
   device().clear(right_hand_side(), std::int64_t{2} * size());
-  std::size_t next = 0;
   for (const Elimination& each : eliminations_) {
     linearization_->load(each.part);
     if (each.group->eliminated != Group::kNone) {
       device().run(FactoriseBlocks{linearization_->precision(), each.blocks, damping});
       whiten(each);
     }
-    for (; next < lists.size() && lists[next].left->part == each.part; ++next) {
-      SumBlocks job = lists[next].sum(*linearization_);
-      const bool paired = job.right_factors != nullptr;
-      job.matrix = paired ? matrix : matrix + lists[next].left_slot->set.first_entry;
-      job.places = paired ? placement.lists[next].data() : nullptr;
-      job.right_hand_side = right_hand_side();
-      job.diagonal = diagonal();
-      device().run(job);
-    }
+    for (const Sums& sums : all) sum_blocks(each.part, sums, matrix);
   }
   for (std::size_t k = 0; k < placement.priors.size(); ++k) {
     const PriorPlan& plan = plan_->structure().priors[k];

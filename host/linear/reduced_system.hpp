@@ -33,8 +33,9 @@ class ReducedSystem {
   [[nodiscard]] Damping kept_damping(Damping damping) const;
 
   /// Both eliminate, set the right-hand side and the diagonal, and add the undamped matrix's blocks
-  /// to `matrix`: those on the diagonal, as diagonal_places() has them, or all at their places.
-  void reduce_to_diagonal(Damping damping, double* matrix);
+  /// to `matrix`: those on the diagonal, as diagonal_places() has them, with any couples'; or all
+  /// at their places.
+  void reduce_to_diagonal(Damping damping, const Couples* couples, double* matrix);
   void reduce(Damping damping, const Placement& placement, double* matrix);
 
   /// Adds the undamped matrix times direction() to `product` and `plain_product`.
@@ -56,8 +57,11 @@ class ReducedSystem {
  private:
   [[nodiscard]] Elimination prepare(const Group& group, int part) const;
   [[nodiscard]] std::int32_t near_columns() const;
-  void reduce(Damping damping, const std::vector<BlockList>& lists, const Placement& placement,
+  /// Lists, and the places of those that have right factors.
+  using Sums = std::pair<std::span<const BlockList>, std::span<const Buffer<Place>>>;
+  void reduce(Damping damping, std::initializer_list<Sums> all, const Placement& placement,
               double* matrix);
+  void sum_blocks(int part, const Sums& sums, double* matrix);
   void whiten(const Elimination& elimination);
   void clear_sums(const Elimination& elimination) const;
 

@@ -109,4 +109,9 @@ const KeptSet& Structure::set_of_block(std::int32_t block) const {
   return *std::prev(std::ranges::upper_bound(kept, block, {}, &KeptSet::first_block));
 }
 
+std::int32_t Structure::first_column_of(std::int32_t block) const {
+  const KeptSet& set = set_of_block(block);
+  return set.first_column + (block - set.first_block) * set.size;
+}
+
 }  // namespace alidade::host

@@ -79,6 +79,7 @@ struct Structure {
   /// Null if the set is not kept.
   [[nodiscard]] const KeptSet* find_kept(alidade_variable_set set) const;
   [[nodiscard]] const KeptSet& set_of_block(std::int32_t block) const;
+  [[nodiscard]] std::int32_t first_column_of(std::int32_t block) const;
   [[nodiscard]] bool eliminates() const { return moved.size() > kept.size(); }
 
   std::vector<alidade_variable_set> moved;

@@ -212,6 +212,7 @@ struct SumSegment {
     std::int64_t step = 1;
     if (column < columns && job.matrix != nullptr) {
       const Place place = paired ? job.places[segment] : Place{a * rows * rows, 1, rows};
+      if (place.offset < 0) return;
       to = job.matrix + place.offset + std::int64_t{column} * place.column_step;
       step = place.row_step;
       if (!paired && row < column) row = column;

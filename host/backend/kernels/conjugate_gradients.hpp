@@ -98,7 +98,7 @@ struct PcgStep {
     const BlockRow row = job.block_rows[i];
     double value = 0;
     for (int k = 0; k < row.size; ++k) {
-      const std::int32_t column = row.first_column + k;
+      const std::int32_t column = row.first_column + k + (k < row.split ? 0 : row.jump);
       value += job.inverses[row.offset + k] * (job.residual[column] - length * job.image[column]);
     }
     job.preconditioned[i] = value;

@@ -63,7 +63,8 @@ struct FindBlockRow {
   ALIDADE_FN void operator()(std::int64_t i) const {
     job.rows[job.first_column + i] = {
         job.first_offset + i * job.size,
-        static_cast<std::int32_t>(job.first_column + i / job.size * job.size), job.size};
+        static_cast<std::int32_t>(job.first_column + i / job.size * job.size), job.size, job.size,
+        0};
   }
 };
 
