@@ -5,6 +5,8 @@
 #include <numeric>
 #include <suitesparse/camd.h>
 
+#include "host/linear/cholesky/leaves.hpp"
+
 namespace alidade::host {
 namespace {
 
@@ -104,10 +106,8 @@ class Dissector {
   std::int64_t path_columns_ = 0;
 };
 
-}  // namespace
-
 // camd_order would check and symmetrise the graph again before it called camd_2.
-std::vector<std::int32_t> order_by_degree(const Adjacency& graph,
+std::vector<std::int32_t> order_with_camd(const Adjacency& graph,
                                           const std::vector<std::int32_t>& stages) {
   const std::int32_t count = graph.count();
   std::vector<std::int32_t> order(count);
@@ -124,6 +124,24 @@ std::vector<std::int32_t> order_by_degree(const Adjacency& graph,
          entries, part(0), part(1), order.data(), part(2), part(3), part(4), part(5), nullptr,
          nullptr, stages.empty() ? nullptr : stages.data(), part(6));
   return order;
+}
+
+}  // namespace
+
+std::vector<std::int32_t> order_by_degree(const Adjacency& graph,
+                                          const std::vector<std::int32_t>& stages) {
+  Leaves leaves(graph);
+  if (leaves.blocks.empty()) return order_with_camd(graph, stages);
+  std::vector<std::int32_t> other_stages;
+  for (std::size_t k = 0; !stages.empty() && k < leaves.others.size(); ++k) {
+    // CAMD takes no stage beyond the number of blocks.
+    other_stages.push_back(std::min<std::int32_t>(
+        stages[leaves.others[k]], static_cast<std::int32_t>(leaves.others.size()) - 1));
+  }
+  for (const std::int32_t place : order_with_camd(Adjacency(leaves.remainder), other_stages)) {
+    leaves.blocks.push_back(leaves.others[place]);
+  }
+  return std::move(leaves.blocks);
 }
 
 const std::vector<std::int32_t>& OrderingMemo::order(const Adjacency& graph) {

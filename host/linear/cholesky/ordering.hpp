@@ -8,7 +8,7 @@
 namespace alidade::host {
 
 /// The blocks in an order that leaves little fill, by approximate minimum degree. If there are
-/// `stages`, blocks of a lower one come first.
+/// `stages`, blocks of a lower one come first, after any leaves (leaves.hpp).
 std::vector<std::int32_t> order_by_degree(const Adjacency& graph,
                                           const std::vector<std::int32_t>& stages = {});
 
