@@ -159,6 +159,12 @@ class BatchSolver {
     } else {
       linearization_.linearize(present_);
     }
+    solve();
+    while (slope_ && slope_->hold_against(*plan_, linearization_, present_, trial_.steps()))
+      solve();
+  }
+
+  void solve() {
     const auto matrices = device_->zeros<double>(entries_);
     const auto work = device_->allocate<double>(system_.size());
     const auto magnitudes = device_->allocate<double>(system_.size());

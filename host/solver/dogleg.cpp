@@ -71,6 +71,8 @@ class Dogleg final : public Optimiser {
     Device& device = work_->graph().device();
     const std::int32_t size = work_->graph().columns();
     work_->linearize();
+    full_ = work_->find_step(cost, {regularisation_, kLeastFloor},
+                             {kNewtonTolerance, 0, work_->options().max_linear_iterations});
     const Slope& slope = work_->slope();
     if (bends_) {
       device.run(Precondition{
@@ -78,9 +80,6 @@ class Dogleg final : public Optimiser {
       steepness_ = work_->dot(slope.descent(), slope.descent(), kLeastFloor).inverse;
       cauchy_share_ = steepness_ / work_->jacobian().curvature(downhill_.data());
     }
-    full_ = work_->solver().find_step(cost, {regularisation_, kLeastFloor},
-                                      {kNewtonTolerance, 0, work_->options().max_linear_iterations},
-                                      work_->trial());
     has_path_ = std::isfinite(full_.predicted());
     device.copy(work_->trial().steps(), size, newton_.data());
     newton_length_ = std::sqrt(full_.sums.step_norm);

@@ -41,7 +41,7 @@ class LevenbergMarquardt final : public Optimiser {
     if (!work_->graph().bounded()) {
       return solver.try_step(cost, damping, control_.accuracy(), work_->trial());
     }
-    Trial trial = solver.find_step(cost, damping, control_.accuracy(), work_->trial());
+    Trial trial = work_->find_step(cost, damping, control_.accuracy());
     if (work_->move()) trial.taken = work_->predict();
     trial.cost_after = work_->trial_cost();
     return trial;

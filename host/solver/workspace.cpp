@@ -54,6 +54,27 @@ void Slope::find(Plan& plan, Linearization& linearization, const State& state) {
   jacobian.find_descent(descent(), diagonal());
 }
 
+bool Slope::hold_against(Plan& plan, Linearization& linearization, const State& state,
+                         const double* steps) {
+  Device& device = graph_->device();
+  std::int64_t added = 0;
+  for (alidade_variable_set id = 0; id < std::ssize(graph_->variables()); ++id) {
+    const VariableSet& set = graph_->variables()[id];
+    if (!set.bounded()) continue;
+    std::uint8_t* held = held_.data() + graph_->first_column(id);
+    Limits limits = set.limits(state.values(id));
+    limits.held = held;
+    const CountFlags count{set.unknowns(), held, nullptr};
+    added -= device.report_of(count);
+    device.run(HoldAtBounds{limits, steps + graph_->first_column(id), held});
+    added += device.report_of(count);
+  }
+  if (added == 0) return false;
+  linearization.linearize(state);
+  Jacobian(*graph_, plan, linearization).find_descent(descent(), diagonal());
+  return true;
+}
+
 Workspace::Workspace(Graph& graph, Plan& plan, const SolveOptions& options)
     : graph_(&graph),
       plan_(&plan),
@@ -121,6 +142,20 @@ const Slope& Workspace::slope() {
 Products Workspace::dot(const double* x, const double* y, double floor) {
   return graph_->device().report_of(
       Dot{graph_->columns(), x, y, slope().diagonal(), {1, floor}, nullptr});
+}
+
+// What is left of a step without some of its coordinates need not lead down. This cannot stall:
+// once the others are at their minimum, one at least of those that the gradient frees leads
+// inwards.
+Trial Workspace::find_step(double cost, Damping damping, Accuracy accuracy) {
+  for (std::int32_t iterations = 0;;) {
+    Trial trial = solver_->find_step(cost, damping, accuracy, trial_);
+    trial.linear_iterations = iterations += trial.linear_iterations;
+    if (!graph_->bounded() ||
+        !slope_.value().hold_against(*plan_, *linearization_, *linearized_at_, trial_.steps())) {
+      return trial;
+    }
+  }
 }
 
 double Workspace::predict() {

@@ -22,6 +22,11 @@ class Slope {
   /// linearization itself, and holds the coordinates that a bound stops.
   void find(Plan& plan, Linearization& linearization, const State& state);
 
+  /// Also holds the coordinates that are at a bound which `steps` would cross. If there are any, it
+  /// makes the linearization and the slope again, and returns true.
+  bool hold_against(Plan& plan, Linearization& linearization, const State& state,
+                    const double* steps);
+
   [[nodiscard]] double* descent() const { return descent_.data(); }
   [[nodiscard]] double* diagonal() const { return diagonal_.data(); }
 
@@ -46,6 +51,8 @@ class Workspace {
   const Slope& slope();
   /// Waits for the device. D is the model's diagonal with that floor.
   Products dot(const double* x, const double* y, double floor);
+  /// As LinearSolver's, into the trial state; but no coordinate that is at a bound leads out of it.
+  Trial find_step(double cost, Damping damping, Accuracy accuracy);
   /// The fall that the model predicts for the trial state's steps.
   double predict();
   /// Moves the trial state by its steps, within their limits, and returns whether a bound shortened

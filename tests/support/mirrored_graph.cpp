@@ -275,4 +275,13 @@ void MirroredGraph::complicate(alidade_factor_set spared) {
   }
 }
 
+MirroredGraph valleys_in_boxes(Context& context, int count, std::uint64_t seed) {
+  AffineGraph problem({{count, 20}}, {}, seed);
+  problem.draw(21, {0}, problem.variable_sets[0].in_use());
+  for (AffineGraph::Factor& factor : problem.factor_sets[0].factors) factor.a.array() += 5;
+  MirroredGraph both(context, problem);
+  both.bound(0, 2);
+  return both;
+}
+
 }  // namespace alidade::test

@@ -52,4 +52,7 @@ class MirroredGraph : public AffineGraph {
   std::size_t added_;
 };
 
+/// So many separate variables of size 20, each in a box and in a narrow valley that is askew to it.
+MirroredGraph valleys_in_boxes(Context& context, int count, std::uint64_t seed);
+
 }  // namespace alidade::test

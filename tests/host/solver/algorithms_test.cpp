@@ -90,6 +90,16 @@ TEST_CASE("The algorithms that solve systems reach the minima of random graphs")
   }
 }
 
+TEST_CASE("A narrow valley is followed along the sides of a box") {
+  Context context = make_context();
+  const Algorithm algorithm = any_algorithm(false);
+  for (const int seed : seeds(3)) {
+    CAPTURE(algorithm.name, algorithm.damping, seed);
+    MirroredGraph both = valleys_in_boxes(context, 1, seed);
+    check_minimum(both, algorithm.options());
+  }
+}
+
 TEST_CASE("Damping by the identity adds a share of the largest diagonal entry") {
   Context context = make_context();
   MirroredGraph both = small_graph(context, 1);

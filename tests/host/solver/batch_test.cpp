@@ -97,6 +97,18 @@ TEST_CASE("Each problem of a batch reaches its minimum, with weights, levels, ma
   }
 }
 
+TEST_CASE("The problems of a batch follow narrow valleys along the sides of their boxes") {
+  Context context = make_context();
+  for (const int seed : seeds(1)) {
+    CAPTURE(seed);
+    MirroredGraph both = valleys_in_boxes(context, 4, seed + 12);
+    const Graph::BatchResults results = both.graph.solve_batch(4, {{0, std::nullopt}});
+    CAPTURE(results.iterations);
+    CHECK(results.terminations == Graph::Numbers(4, ALIDADE_CONVERGED));
+    CHECK(both.graph.cost() == Approx(cost_of(both, minimum_of(both))).epsilon(3e-6));
+  }
+}
+
 TEST_CASE("A problem takes the same steps in a batch as alone, whatever becomes of the others") {
   Context context = make_context();
   const std::vector<double> xs{-1.2, 1, NAN, 1.01, 1e200, -3};
