@@ -1,6 +1,7 @@
 // Levenberg-Marquardt with a thread for each small problem.
 #pragma once
 
+#include <cfloat>
 #include <cstdint>
 
 #include "host/backend/batch_operations.hpp"
@@ -132,7 +133,9 @@ ALIDADE_FN std::int64_t element(const JudgeProblems& job, std::int64_t problem) 
     state.damping *= state.growth;
     state.growth *= 2;
   }
-  if ((small && undamped) || (at_rounding && !state.accepted)) {
+  // Where the cost and the state vanish together, no step is small beside them.
+  const bool vanished = state.cost <= DBL_EPSILON * DBL_EPSILON * fmin(state.initial_cost, 1.0);
+  if ((small && undamped) || (at_rounding && !state.accepted) || vanished) {
     return conclude(state, ALIDADE_CONVERGED, job.rules);
   }
   return conclude(state, state.damping > kStallDamping ? int{ALIDADE_STALLED} : -1, job.rules);

@@ -140,6 +140,15 @@ TEST_CASE("A problem takes the same steps in a batch as alone, whatever becomes 
   }
 }
 
+TEST_CASE("In a batch Powell's function converges, though its cost and its state both vanish") {
+  Context context = make_context();
+  Graph graph(context);
+  graph.add_variables(matrix(std::vector<double>{3, -1, 0, 1}, 4));
+  graph.add_factors("outside.singular", {0}, matrix(Graph::Numbers{0}, 1));
+  CHECK(graph.solve_batch(1, {{0, std::nullopt}}).terminations[0] == ALIDADE_CONVERGED);
+  check_near(graph.values(0), {0, 0, 0, 0}, 1e-7);
+}
+
 TEST_CASE("A problem without a value is not even moved inside its bounds") {
   Context context = make_context();
   Graph graph = valleys(context, {NAN, 0}, {5, 5});
