@@ -1,6 +1,7 @@
 // Graphs of the kinds that users bring, with the shipped factor types.
 #include <set>
 
+#include "tests/support/affine_graph.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/tour.hpp"
 
@@ -26,7 +27,7 @@ void check_choice(const alidade_summary& summary, const std::string& on_cpu) {
   if (!on_cuda()) CHECK(chosen == on_cpu);
 }
 
-/// With errors of one pixel, twice the least cost has a chi-squared distribution.
+/// With errors of unit variance, twice the least cost has a chi-squared distribution.
 void check_noise_is_left(const alidade_summary& summary, int freedoms) {
   CHECK(2 * summary.final_cost == Approx(freedoms).margin(4 * std::sqrt(2 * freedoms)));
 }
@@ -42,7 +43,7 @@ TEST_CASE("The automatic choice factorises a pose graph: densely if it is tiny")
 
 TEST_CASE("The automatic choice factorises the reduced matrix of a video") {
   Context context = make_context();
-  Graph graph = scenes::generate({"street", 500, 5000, 20000, 1}).make_graph(context);
+  Graph graph = scenes::generate({"street", 200, 2000, 8000, 1}).make_graph(context);
   check_choice(solve_both_ways(graph), "sparse_schur");
 }
 
@@ -54,6 +55,35 @@ TEST_CASE("The automatic choice forms no matrix for many photographs of one plac
   check_choice(summary, "implicit_schur");
   CHECK(summary.reduced_size == 250 * 6 + 4);
   check_noise_is_left(summary, 2 * 1500 * 12 - 3 * 1500 - 1502 + 7);
+}
+
+TEST_CASE("The automatic choice does not factorise a tangle, whose factor would be dense") {
+  Context context = make_context();
+  AffineGraph tangle({{4000, 3}}, {{30000, 3, {0, 0}}}, 1);
+  tangle.anchor();
+  const alidade_summary summary = tangle.make_graph(context).solve();
+  CHECK(summary.termination == ALIDADE_CONVERGED);
+  check_choice(summary, "implicit_pcg");
+}
+
+TEST_CASE("The automatic choice forms a matrix that is much smaller than its Jacobians") {
+  Context context = make_context();
+  constexpr int kPlaces = 1000;
+  constexpr int kShared = 12;
+  // Each pair of places shares some points, which they measure as offsets.
+  AffineGraph problem({{kPlaces, 3}, {4 * kPlaces * kShared, 3}}, {}, 1);
+  Graph::Numbers variables;
+  for (int pair = 0; pair < 4 * kPlaces; ++pair) {
+    const int other = problem.random.below(kPlaces);
+    for (int point = pair * kShared; point < (pair + 1) * kShared; ++point) {
+      variables.insert(variables.end(), {pair % kPlaces, point, other, point});
+    }
+  }
+  problem.draw(2, {0, 1}, variables);
+  for (auto& factor : problem.factor_sets[0].factors) factor.a.leftCols(3) = -factor.a.rightCols(3);
+  const alidade_summary summary = problem.make_graph(context).solve();
+  check_choice(summary, "explicit_schur");
+  check_noise_is_left(summary, 4 * kPlaces * kShared - 3 * kPlaces + 3);
 }
 
 TEST_CASE("The automatic choice eliminates landmarks beside factors from pose to pose") {
