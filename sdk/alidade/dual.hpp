@@ -46,11 +46,9 @@ class Dual {
     for (int i = 0; i < N; ++i) {
       const Derivative from_a = static_cast<Derivative>(by_a) * a.derivatives_[i];
       const Derivative from_b = static_cast<Derivative>(by_b) * b.derivatives_[i];
-      if (a.is_live(i)) {
-        result.derivatives_[i] = b.is_live(i) ? from_a + from_b : from_a;
-      } else if (b.is_live(i)) {
-        result.derivatives_[i] = from_b;
-      }
+      // Adding -0 changes no number, so the compiler drops it. Branches here took it far longer.
+      result.derivatives_[i] =
+          (a.is_live(i) ? from_a : Derivative{-0.0}) + (b.is_live(i) ? from_b : Derivative{-0.0});
     }
     return result;
   }

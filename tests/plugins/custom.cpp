@@ -110,19 +110,20 @@ struct Heading {
   }
 };
 
-/// Over eight variables of four types.
+/// Over eight variables of five types, with more columns than one pass of duals takes.
 struct Eight {
   static constexpr auto name = "custom.eight";
   static constexpr bool kDoubleDerivatives = true;
-  using Shape = alidade::Shape<2, Vector<1>, alidade::Rotation2, Cylinder, Vector<2>,
-                               alidade::UnitVector<3>, Vector<1>, Vector<1>, Vector<1>>;
+  using Pose = alidade::Pose3;
+  using Shape = alidade::Shape<2, Vector<2>, alidade::Rotation2, Cylinder, alidade::UnitVector<3>,
+                               Pose, Pose, Pose, Vector<9>>;
 
   template <class T>
-  ALIDADE_FN bool operator()(const T* a, const T* angle, const T* cylinder, const T* pair,
-                             const T* direction, const T* b, const T* c, const T* d,
-                             T* residual) const {
-    residual[0] = a[0] * sin(angle[0]) + cylinder[0] * cylinder[1] - pair[0] / pair[1];
-    residual[1] = direction[0] * b[0] + direction[1] * c[0] + direction[2] * d[0];
+  ALIDADE_FN bool operator()(const T* pair, const T* angle, const T* cylinder, const T* direction,
+                             const T* a, const T* b, const T* c, const T* nine, T* residual) const {
+    residual[0] = nine[0] * sin(angle[0]) + cylinder[0] * cylinder[1] - pair[0] / pair[1];
+    const auto point = Pose::to_parent(a, Pose::to_parent(b, Pose::translation(c)));
+    residual[1] = alidade::vec3(direction).dot(point) * nine[8];
     return true;
   }
 };

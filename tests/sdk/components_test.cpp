@@ -80,8 +80,17 @@ TEST_CASE_METHOD(ThirdParty, "A functor can be written with Eigen") {
 }
 
 TEST_CASE_METHOD(ThirdParty, "Factors take eight variables of mixed types, and sixteen") {
-  check_factor(context, "custom.eight", {{2}, {0.5}, {3, 4}, {1, 8}, {0.6, 0, -0.8}, {5}, {6}, {7}},
-               {}, {2 * std::sin(0.5) + 12 - 0.125, 3 - 5.6});
+  // Two half turns, about z and about x, take (1, 2, 3) to (-1, 2, -3).
+  check_factor(context, "custom.eight",
+               {{1, 8},
+                {0.5},
+                {3, 4},
+                {0.6, 0, -0.8},
+                {5, 0, 0, 0, 0, 1, 0},
+                {0, 0, 0, 1, 0, 0, 0},
+                {1, 2, 3, 0, 0, 0, 1},
+                {2, 0, 0, 0, 0, 0, 0, 0, 7}},
+               {}, {2 * std::sin(0.5) + 12 - 0.125, (0.6 * (5 - 1) + 0.8 * 3) * 7});
   std::vector<Values> ratios;
   for (int k = 1; k <= ALIDADE_MAX_SLOTS; ++k) ratios.push_back({(k + 1.0) / k});
   check_factor(context, "custom.product", ratios, {}, {17});

@@ -16,6 +16,17 @@ struct ForSlot {
   using Type = T;
 };
 
+/// Wider duals fit no registers, and GCC does not unroll their loops. Such a functor is run once
+/// for each strip of its columns.
+constexpr int kMostColumnsAtOnce = 32;
+constexpr int kStripColumns = 8;
+
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define ALIDADE_KEEP_ROLLED _Pragma("unroll 1")
+#else
+#define ALIDADE_KEEP_ROLLED _Pragma("GCC unroll 1")
+#endif
+
 /// Jacobians of the type that the call asks for, where a kernel for each would not pay.
 struct EitherType {};
 
@@ -92,30 +103,46 @@ class Batch<Functor, std::integer_sequence<int, Slot...>> {
     if constexpr (kAnalytic<Derivative>) {
       return functors_.linearize(factor, inputs + kInput<Slot>..., residual,
                                  blocks + kRows * kColumn<Slot>...);
+    } else if constexpr (kColumns <= kMostColumnsAtOnce) {
+      return pass<kColumns>(factor, inputs, 0, residual, blocks);
     } else {
-      using T = Dual<Derivative, kColumns>;
-      T seeds[kInputs];
-      (seed<typename Shape::template Variable<Slot>, kColumn<Slot>>(inputs + kInput<Slot>,
-                                                                    seeds + kInput<Slot>),
-       ...);
-      T rows[kRows];
-      const bool valid =
-          functors_.evaluate(factor, &std::as_const(seeds)[kInput<Slot>]..., &rows[0]);
-      ALIDADE_UNROLL
-      for (int row = 0; row < kRows; ++row) {
-        residual[row] = rows[row].value();
-        (copy_row<Slot>(rows[row], row, blocks), ...);
+      bool valid = true;
+      ALIDADE_KEEP_ROLLED
+      for (int first = 0; first < kColumns; first += kStripColumns) {
+        valid = pass<kStripColumns>(factor, inputs, first, residual, blocks);
       }
       return valid;
     }
   }
 
-  template <int S, class T, class Derivative>
-  ALIDADE_FN static void copy_row(const T& from, int row, Derivative* blocks) {
-    constexpr int kWidth = kColumn<S + 1> - kColumn<S>;
+  /// Differentiates by `Width` columns from number `first` on.
+  template <int Width, class Derivative>
+  ALIDADE_FN bool pass(std::int64_t factor, const double* inputs, int first, double* residual,
+                       Derivative* blocks) const {
+    using T = Dual<Derivative, Width>;
+    T seeds[kInputs];
+    (seed<typename Shape::template Variable<Slot>, Width != kColumns>(
+         inputs + kInput<Slot>, kColumn<Slot> - first, seeds + kInput<Slot>),
+     ...);
+    T rows[kRows];
+    const bool valid = functors_.evaluate(factor, &std::as_const(seeds)[kInput<Slot>]..., &rows[0]);
     ALIDADE_UNROLL
-    for (int k = 0; k < kWidth; ++k) {
-      blocks[kRows * kColumn<S> + row * kWidth + k] = from.derivative(kColumn<S> + k);
+    for (int row = 0; row < kRows; ++row) {
+      residual[row] = rows[row].value();
+      (copy_row<Slot>(rows[row], row, first, blocks), ...);
+    }
+    return valid;
+  }
+
+  template <int S, class Derivative, int Width>
+  ALIDADE_FN static void copy_row(const Dual<Derivative, Width>& from, int row, int first,
+                                  Derivative* blocks) {
+    constexpr int kWidth = kColumn<S + 1> - kColumn<S>;
+    Derivative* to = blocks + (kRows * kColumn<S> + row * kWidth);
+    ALIDADE_UNROLL
+    for (int lane = 0; lane < Width; ++lane) {
+      const int k = first + lane - kColumn<S>;
+      if (k >= 0 && k < kWidth) to[k] = from.derivative(lane);
     }
   }
 

@@ -9,16 +9,25 @@ template <class Variable, class T>
 concept HasFirstOrderPlus =
     requires(const T* given, T* moved) { Variable::first_order_plus(given, given, moved); };
 
-/// Makes duals of a value, with derivatives by its step as the inputs from number `First` on.
-template <class Variable, int First, class T>
-ALIDADE_FN void seed(const double* value, T* duals) {
+template <bool AtRunTime, class T>
+ALIDADE_FN T input(double value, int index) {
+  if constexpr (AtRunTime) {
+    return T::any_input(value, index);
+  } else {
+    return T::input(value, index);
+  }
+}
+
+/// Makes duals of a value, with derivatives by its step as the inputs from number `first` on.
+template <class Variable, bool AtRunTime = false, class T>
+ALIDADE_FN void seed(const double* value, int first, T* duals) {
   if constexpr (Manifold<Variable>) {
     T constant[Variable::kSize];
     T step[Variable::kTangentSize];
     ALIDADE_UNROLL
     for (int k = 0; k < Variable::kSize; ++k) constant[k] = value[k];
     ALIDADE_UNROLL
-    for (int k = 0; k < Variable::kTangentSize; ++k) step[k] = T::input(0, First + k);
+    for (int k = 0; k < Variable::kTangentSize; ++k) step[k] = input<AtRunTime, T>(0, first + k);
     if constexpr (HasFirstOrderPlus<Variable, T>) {
       Variable::first_order_plus(constant, step, duals);
     } else {
@@ -29,7 +38,7 @@ ALIDADE_FN void seed(const double* value, T* duals) {
     for (int k = 0; k < Variable::kSize; ++k) duals[k] = chain(value[k], 1, duals[k]);
   } else {
     ALIDADE_UNROLL
-    for (int k = 0; k < Variable::kSize; ++k) duals[k] = T::input(value[k], First + k);
+    for (int k = 0; k < Variable::kSize; ++k) duals[k] = input<AtRunTime, T>(value[k], first + k);
   }
 }
 

@@ -68,7 +68,7 @@ struct PlusJacobian {
 
   ALIDADE_FN void operator()(std::int64_t i) const {
     Dual<double, Variable::kTangentSize> moved[Variable::kSize];
-    seed<Variable, 0>(call.values + i * Variable::kSize, moved);
+    seed<Variable>(call.values + i * Variable::kSize, 0, moved);
     store_derivatives(moved, call.results + i * Variable::kSize * Variable::kTangentSize);
   }
 };
@@ -81,7 +81,7 @@ struct MinusJacobian {
   ALIDADE_FN void operator()(std::int64_t i) const {
     using T = Dual<double, kTangentSize>;
     T moved[Variable::kSize];
-    seed<Variable, 0>(call.values + i * Variable::kSize, moved);
+    seed<Variable>(call.values + i * Variable::kSize, 0, moved);
     const LocalRow<T, Variable::kSize> origin(call.operands, i);
     T step[kTangentSize];
     Variable::minus(moved, origin.at, step);
