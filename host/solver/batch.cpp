@@ -16,7 +16,9 @@ namespace {
 struct Packing {
   Packing(const Structure& structure, const Batch& batch) : layouts(batch.count) {
     for (const KeptSet& set : structure.kept) {
-      for (const std::int32_t problem : batch.problems[set.id].value()) {
+      const auto& problems = batch.problems[set.id];
+      if (!problems) continue;
+      for (const std::int32_t problem : *problems) {
         blocks.push_back({problem, layouts[problem].size});
         layouts[problem].size += set.size;
         if (layouts[problem].size > ALIDADE_MAX_BATCH_UNKNOWNS) {
@@ -79,7 +81,7 @@ class BatchSolver {
     }
     for (const Group& group : plan.structure().groups) add_members(group.factors.front());
     const Packing packing(plan.structure(), batch);
-    placement_.emplace(plan.place(
+    placement_ = std::make_unique<Placement>(plan.place(
         [&](std::int32_t row, std::int32_t column) { return packing.place(row, column); }));
     layouts_ = device_->upload(packing.layouts);
     columns_ = device_->upload(packing.columns);
@@ -168,7 +170,7 @@ class BatchSolver {
     const auto matrices = device_->zeros<double>(entries_);
     const auto work = device_->allocate<double>(system_.size());
     const auto magnitudes = device_->allocate<double>(system_.size());
-    system_.reduce({0, 0}, placement_.value(), matrices.data());
+    system_.reduce({0, 0}, *placement_, matrices.data());
     for (const KeptSet& set : plan_->structure().kept) {
       const VariableSet& variables = graph_->variables()[set.id];
       device_->run(FindMagnitudes{variables.unknowns(),
@@ -194,7 +196,7 @@ class BatchSolver {
   Linearization linearization_;
   ReducedSystem system_;
   std::optional<Slope> slope_;
-  std::optional<Placement> placement_;
+  std::unique_ptr<Placement> placement_;
   std::vector<Buffer<std::int32_t>> problem_of_;
   std::vector<Members> members_;
   Buffer<ProblemState> states_;

@@ -151,8 +151,8 @@ Trial Workspace::find_step(double cost, Damping damping, Accuracy accuracy) {
   for (std::int32_t iterations = 0;;) {
     Trial trial = solver_->find_step(cost, damping, accuracy, trial_);
     trial.linear_iterations = iterations += trial.linear_iterations;
-    if (!graph_->bounded() ||
-        !slope_.value().hold_against(*plan_, *linearization_, *linearized_at_, trial_.steps())) {
+    if (!slope_ ||
+        !slope_->hold_against(*plan_, *linearization_, *linearized_at_, trial_.steps())) {
       return trial;
     }
   }
