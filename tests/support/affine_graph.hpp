@@ -29,7 +29,7 @@ class AffineGraph {
   struct Coordinate {
     double value;
     bool fixed = false;
-    double lower = -INFINITY, upper = INFINITY;
+    double lower = -double{INFINITY}, upper = INFINITY;
   };
   struct VariableSet {
     int size;

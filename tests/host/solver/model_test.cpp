@@ -12,7 +12,7 @@ using Eigen::VectorXd;
 
 /// Through the model's calls, with room for the results.
 struct Operators {
-  Operators(Graph& graph, const Options& options = {})
+  explicit Operators(Graph& graph, const Options& options = {})
       : model(graph),
         info(model.linearize(options)),
         gradient(info.columns),

@@ -93,7 +93,7 @@ TEST_CASE("The automatic choice eliminates landmarks beside factors from pose to
   tour.link(0, poses);
   tour.add_landmarks(4 * poses, 4);
   const alidade_summary summary = solve_both_ways(tour.graph);
-  CHECK(summary.reduced_size == 6 * poses);
+  CHECK(summary.reduced_size == std::int64_t{6} * poses);
   check_choice(summary, poses == 8 ? "dense_schur" : "sparse_schur");
 }
 
