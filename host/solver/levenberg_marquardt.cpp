@@ -36,10 +36,27 @@ class LevenbergMarquardt final : public Optimiser {
   }
 
  private:
+  static constexpr double kPoorQuality = 0.5;
+
+  /// A long, straight step in a pose graph stretches its stiff edges, and may raise the cost though
+  /// it has come the right way. One more step relaxes them, where damping would creep round the
+  /// bend.
+  [[nodiscard]] bool deserves_second_step(const Trial& trial) const {
+    return second_chances_ > 0 && trial.exact && !work_->eliminates() &&
+           std::isfinite(trial.cost_after) && trial.quality() < kPoorQuality &&
+           trial.predicted() > work_->options().cost_tolerance * trial.cost_before &&
+           trial.predicted() > cost_noise(trial);
+  }
+
   Trial try_step(double cost, Damping damping) {
     LinearSolver& solver = work_->solver();
     if (!work_->graph().bounded()) {
-      return solver.try_step(cost, damping, control_.accuracy(), work_->trial());
+      Trial trial = solver.try_step(cost, damping, control_.accuracy(), work_->trial());
+      if (deserves_second_step(trial)) {
+        trial.cost_after = work_->step_on(trial.cost_after, damping, control_.accuracy());
+        if (trial.quality() < kPoorQuality) --second_chances_;
+      }
+      return trial;
     }
     Trial trial = work_->find_step(cost, damping, control_.accuracy());
     if (work_->move()) trial.taken = work_->predict();
@@ -49,6 +66,7 @@ class LevenbergMarquardt final : public Optimiser {
 
   Workspace* work_;
   StepControl control_;
+  int second_chances_ = 3;
 };
 
 }  // namespace

@@ -127,6 +127,7 @@ void StepControl::update_damping(const Trial& trial) {
     growth_ = 2;
     return;
   }
+  if (trial.kept_at_floor) damping_ = ReducedSystem::kLeastFloatDamping;
   // A damping far below the curvature along the step would have to grow many times to change it.
   const double curvature = (trial.sums.gain - trial.sums.damped) / trial.sums.step_norm;
   if (std::isnan(trial.sums.gain)) least_damping_ = std::min(10 * damping_, 1e-9);

@@ -173,6 +173,24 @@ void Workspace::accept() {
   linearized_at_ = nullptr;
 }
 
+double Workspace::step_on(double cost, Damping damping, Accuracy accuracy) {
+  // Steps are taken from the graph's state, so the trial state stands in for that meanwhile.
+  State further(*graph_);
+  accept();
+  double after = cost;
+  try {
+    linearize();
+    after = solver_->try_step(cost, damping, accuracy, further).cost_after;
+  } catch (...) {
+    accept();
+    throw;
+  }
+  accept();
+  if (!(after < cost)) return cost;
+  trial_ = std::move(further);
+  return after;
+}
+
 bool Workspace::promote() {
   if (linearization_->precision() != Precision::kFloat || !std::exchange(may_promote_, false))
     return false;

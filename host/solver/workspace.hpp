@@ -62,6 +62,10 @@ class Workspace {
   /// Makes the trial state the graph's.
   void accept();
 
+  /// Steps on from the trial state, which costs `cost`, and leaves the better of the two there.
+  /// Returns its cost. There must be no bounds.
+  double step_on(double cost, Damping damping, Accuracy accuracy);
+
   /// Turns to double Jacobians, if that is allowed and there is room. Returns whether it did.
   bool promote();
   /// Names the first factor whose residual or Jacobian is not finite at the model's state.
@@ -74,6 +78,7 @@ class Workspace {
   [[nodiscard]] State& trial() { return trial_; }
   [[nodiscard]] LinearSolver& solver() const { return *solver_; }
   [[nodiscard]] Jacobian jacobian() const { return {*graph_, *plan_, *linearization_}; }
+  [[nodiscard]] bool eliminates() const { return plan_->structure().eliminates(); }
   [[nodiscard]] std::int64_t residual_count() const { return residual_count_; }
   void describe(alidade_summary& summary) const;
 

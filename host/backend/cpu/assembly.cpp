@@ -15,7 +15,7 @@ struct AssemblyExecutor : kernel::Cpu {
   static constexpr int tile_width() {
     return Shape::kExact ? Shape::kKept : 8;
   }
-  static constexpr int kColumnSpan = ALIDADE_MAX_VARIABLE_SIZE;
+  static constexpr bool kTakesWholeBlocks = true;
 };
 
 }  // namespace

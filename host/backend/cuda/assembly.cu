@@ -14,7 +14,7 @@ struct AssemblyExecutor : kernel::Cuda {
   static constexpr int tile_width() {
     return Shape::kExact ? 3 : 4;
   }
-  static constexpr int kColumnSpan = 1;
+  static constexpr bool kTakesWholeBlocks = false;
 };
 
 }  // namespace

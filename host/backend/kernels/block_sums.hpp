@@ -13,12 +13,9 @@
 #include <alidade/kernel/scratch.hpp>
 
 #include "host/backend/kernels/ladder.hpp"
-#include "host/backend/kernels/tile.hpp"
+#include "host/backend/kernels/segment_sums.hpp"
 
 namespace alidade::host::kernels {
-
-/// The pieces that the first round of sums joins.
-constexpr int kFold = 32;
 
 ALIDADE_FN int tiles_over(int size, int tile) { return (size + tile - 1) / tile; }
 
@@ -150,103 +147,21 @@ struct SumPiece {
   }
 };
 
-template <class T>
-ALIDADE_FN double sum_strided(const T* values, std::int64_t count, std::int64_t stride) {
-  double sum = 0;
-  ALIDADE_LOAD_AHEAD(8)
-  for (std::int64_t k = 0; k < count; ++k) sum += values[k * stride];
-  return sum;
-}
-
-/// A thread owns one entry of kFold pieces in a row, and adds those of each segment into the first
-/// of them. Without this, one thread would sum all the pieces of a variable that most factors
-/// share.
-template <class Sum>
-struct FoldPieces {
-  SumBlocks job;
-  Sum* partial;
-
-  ALIDADE_FN void operator()(std::int64_t thread) const {
-    const int rows = job.left.size;
-    const int entries = rows * (job.right.size + 2);
-    const auto entry = static_cast<int>(thread % entries);
-    const int column = entry / rows;
-    if (job.right_factors == nullptr && column < rows && entry % rows < column) return;
-
-    std::int64_t piece = thread / entries * kFold;
-    const std::int64_t last = piece + kFold < job.pieces.count ? piece + kFold : job.pieces.count;
-    for (std::int64_t segment = job.pieces.segment_of[piece];
-         piece < last && segment < job.pieces.segment_count; ++segment) {
-      const std::int64_t next = job.pieces.first(segment + 1);
-      Sum* first = partial + piece * entries + entry;
-      const auto count = static_cast<int>((next < last ? next : last) - piece);
-      if (count > 1) *first = static_cast<Sum>(sum_strided(first, count, entries));
-      piece += count;
-    }
-  }
-};
-
-/// A thread owns `Span` rows of one column of one segment's sum, and adds them to their places.
-template <class Sum, int Span>
-struct SumSegment {
-  SumBlocks job;
-  const Sum* partial;
-
-  [[nodiscard]] ALIDADE_FN int thread_count() const {
-    return tiles_over(job.left.size, Span) * (job.right.size + 2);
-  }
-
-  ALIDADE_FN void operator()(std::int64_t thread) const {
-    const int rows = job.left.size;
-    const int columns = job.right.size;
-    const auto segment = static_cast<std::int32_t>(thread / thread_count());
-    const auto part = static_cast<int>(thread % thread_count());
-    if (job.pieces.starts[segment] == job.pieces.starts[segment + 1]) return;
-
-    const int column = part / tiles_over(rows, Span);
-    int row = part % tiles_over(rows, Span) * Span;
-    const int end = row + Span < rows ? row + Span : rows;
-    const bool paired = job.right_factors != nullptr;
-    const std::int64_t a = paired ? job.variables[std::int64_t{2} * segment] : segment;
-    double* to = nullptr;
-    std::int64_t step = 1;
-    if (column < columns && job.matrix != nullptr) {
-      const Place place = paired ? job.places[segment] : Place{a * rows * rows, 1, rows};
-      if (place.offset < 0) return;
-      to = job.matrix + place.offset + std::int64_t{column} * place.column_step;
-      step = place.row_step;
-      if (!paired && row < column) row = column;
-    } else if (column >= columns && job.same_slot &&
-               (!paired || a == job.variables[std::int64_t{2} * segment + 1])) {
-      to = (column == columns ? job.right_hand_side : job.diagonal) + job.left.first_column +
-           a * rows;
-    } else {
-      return;
-    }
-
-    const std::int64_t entries = std::int64_t{rows} * (columns + 2);
-    const Sum* from = partial + std::int64_t{column} * rows;
-    const std::int64_t first = job.pieces.first(segment);
-    const std::int64_t later = first / kFold + 1;
-    const std::int64_t later_count = (job.pieces.first(segment + 1) + kFold - 1) / kFold - later;
-    for (; row < end; ++row) {
-      to[row * step] +=
-          from[first * entries + row] +
-          sum_strided(from + later * kFold * entries + row, later_count, kFold * entries);
-    }
-  }
-};
-
 template <class Stored, class Sum, bool Paired, class Executor>
 void sum_blocks(const Executor& executor, const SumBlocks& job) {
   const std::int64_t entries = std::int64_t{job.left.size} * (job.right.size + 2);
   Sum* partial = kernel::scratch<Sum>(executor.host(), job.pieces.count * entries);
   const bool alike =
       job.left.size == job.right.size && job.left_tracks.rows == job.right_tracks.rows;
+  // Where most blocks have a pair or two, as in a pose graph, a task takes many.
+  const std::int64_t grain =
+      job.pieces.count < std::int64_t{2} * job.pieces.segment_count && job.left_tracks.size == 0
+          ? 256
+          : 16;
   const auto sum_pieces = [&]<class Shape>(Shape) {
     constexpr int kWidth = Executor::template tile_width<Shape>();
     const SumPiece<Stored, Sum, Shape, kWidth, Paired> body{job, partial};
-    executor.for_each(job.pieces.count * body.tile_count(), body, 16);
+    executor.for_each(job.pieces.count * body.tile_count(), body, grain);
   };
   const int size = alike ? job.left.size : 0;
   if (job.left_tracks.size > 0) {
@@ -254,10 +169,7 @@ void sum_blocks(const Executor& executor, const SumBlocks& job) {
   } else {
     with_plain_rung<Paired>(job.left_tracks.rows, size, sum_pieces);
   }
-  executor.for_each((job.pieces.count + kFold - 1) / kFold * entries,
-                    FoldPieces<Sum>{job, partial});
-  const SumSegment<Sum, Executor::kColumnSpan> body{job, partial};
-  executor.for_each(std::int64_t{job.pieces.segment_count} * body.thread_count(), body, 64);
+  sum_segments(executor, job, partial);
 }
 
 template <class Executor>

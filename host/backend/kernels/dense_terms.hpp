@@ -46,10 +46,6 @@ ALIDADE_FN void element(const TurnColumns& job, std::int64_t i) {
   job.to[job.transposes ? column * job.columns + row : row * job.columns + column] = value;
 }
 
-ALIDADE_FN std::int64_t entry_at(const Place& place, std::int64_t row, std::int64_t column) {
-  return place.offset + row * place.row_step + column * place.column_step;
-}
-
 ALIDADE_FN void element(const AddDense& job, std::int64_t i) {
   const BlockEntry row = job.entries[i / job.size];
   const BlockEntry column = job.entries[i % job.size];

@@ -57,6 +57,21 @@ TEST_CASE("The automatic choice forms no matrix for many photographs of one plac
   check_noise_is_left(summary, 2 * 1500 * 12 - 3 * 1500 - 1502 + 7);
 }
 
+TEST_CASE("A self-calibration that is nearly critical converges as it does with exact steps") {
+  Context context = make_context();
+  const auto solve = [&](const Options& options) {
+    Tour tour(context, false, 250, 2);
+    tour.add_photos("simple_radial", 1500, 12);
+    return tour.graph.solve(options);
+  };
+  Options exact;
+  const alidade_summary best =
+      solve(exact.set("linear_solver", "dense_schur").set("jacobian_precision", "double"));
+  const alidade_summary summary = solve({});
+  CHECK(summary.final_cost == Approx(best.final_cost).epsilon(1e-4));
+  CHECK(summary.iterations <= 3 * best.iterations);
+}
+
 TEST_CASE("The automatic choice does not factorise a tangle, whose factor would be dense") {
   Context context = make_context();
   AffineGraph tangle({{4000, 3}}, {{30000, 3, {0, 0}}}, 1);
