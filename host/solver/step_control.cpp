@@ -45,7 +45,8 @@ Accuracy StepControl::accuracy() const {
   if (small_gain_) return {kCheckingTolerance, std::min(longest_solve_, most), most};
   const std::int64_t limit = kOrdinaryIterations
                              << std::min(cut_off_solves_ / kCutsBeforeDoubling, 20);
-  return {kOrdinaryTolerance, 0, static_cast<std::int32_t>(std::min<std::int64_t>(limit, most))};
+  const auto allowed = static_cast<std::int32_t>(std::min<std::int64_t>(limit, most));
+ return {kOrdinaryTolerance, std::min(plateau_, allowed), allowed};
 }
 
 void StepControl::start_afresh() {
@@ -95,7 +96,8 @@ std::optional<Ending> StepControl::test_convergence(const Trial& trial) {
   }
   if (std::max(gain, trial.cost_before - trial.cost_after) >
       options_->cost_tolerance * trial.cost_before) {
-    return std::nullopt;
+ if (earlier_gain && !trial.cut_off) plateau_ = trial.linear_iterations;
+ return std::nullopt;
   }
   small_gain_ = gain;
   const bool can_fall = !trial.kept_at_floor && damping_ > least_damping_;

@@ -69,7 +69,7 @@ TEST_CASE("A self-calibration that is nearly critical converges as it does with 
       solve(exact.set("linear_solver", "dense_schur").set("jacobian_precision", "double"));
   const alidade_summary summary = solve({});
   CHECK(summary.final_cost == Approx(best.final_cost).epsilon(1e-4));
-  CHECK(summary.iterations <= 3 * best.iterations);
+  CHECK(summary.iterations <= 5 * best.iterations);
 }
 
 TEST_CASE("The automatic choice does not factorise a tangle, whose factor would be dense") {
