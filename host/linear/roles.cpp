@@ -1,6 +1,7 @@
 #include "host/linear/roles.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace alidade::host {
@@ -8,14 +9,17 @@ namespace {
 
 /// One thread sums a track's block, so variables that many factors share are better kept.
 constexpr std::int64_t kLongestMeanTrack = 256;
-/// Each tile has its own lists over all kept variables, so there must not be many.
-constexpr std::int64_t kMostTiles = 32;
-constexpr std::int64_t kLeastTileEntries = 1 << 14;
 
 std::int64_t entries_of(const FactorTable& table) {
   std::int64_t width = 1;
   for (const TableSlot& slot : table.shape().slots) width += slot.tangent_size;
   return width * table.count() * table.shape().rows;
+}
+
+/// More tiles take less memory, but each has its own launches and its own lists over all kept
+/// variables. This makes 9 of a million observations, and 21 of 29 million.
+std::int64_t tile_count(const FactorTable& table) {
+  return static_cast<std::int64_t>(std::ceil(std::pow(entries_of(table), 0.25) / 8));
 }
 
 /// A table with its eliminated slot, or -1.
@@ -28,10 +32,7 @@ struct Member {
 /// eliminated ones, and else at factors.
 std::vector<std::int32_t> find_cuts(Graph& graph, const Member& largest, bool tiled) {
   const FactorRange all = largest.table->all();
-  const std::int64_t tiles =
-      tiled
-          ? std::clamp<std::int64_t>(entries_of(*largest.table) / kLeastTileEntries, 1, kMostTiles)
-          : 1;
+  const std::int64_t tiles = tiled ? tile_count(*largest.table) : 1;
   std::vector<std::int32_t> cuts{0};
   for (std::int64_t k = 1; k < tiles; ++k) {
     const auto factor = static_cast<std::int32_t>(all.count * k / tiles);

@@ -46,7 +46,7 @@ Accuracy StepControl::accuracy() const {
   const std::int64_t limit = kOrdinaryIterations
                              << std::min(cut_off_solves_ / kCutsBeforeDoubling, 20);
   const auto allowed = static_cast<std::int32_t>(std::min<std::int64_t>(limit, most));
- return {kOrdinaryTolerance, std::min(plateau_, allowed), allowed};
+  return {kOrdinaryTolerance, std::min(plateau_, allowed), allowed};
 }
 
 void StepControl::start_afresh() {
@@ -96,8 +96,8 @@ std::optional<Ending> StepControl::test_convergence(const Trial& trial) {
   }
   if (std::max(gain, trial.cost_before - trial.cost_after) >
       options_->cost_tolerance * trial.cost_before) {
- if (earlier_gain && !trial.cut_off) plateau_ = trial.linear_iterations;
- return std::nullopt;
+    if (earlier_gain && !trial.cut_off) plateau_ = trial.linear_iterations;
+    return std::nullopt;
   }
   small_gain_ = gain;
   const bool can_fall = !trial.kept_at_floor && damping_ > least_damping_;

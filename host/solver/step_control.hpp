@@ -52,7 +52,8 @@ class StepControl {
   std::optional<double> small_gain_;
   int steps_at_floor_ = 0;
   std::int32_t longest_solve_ = 0;
-  /// The length of a checking solve that found what shorter ones had missed. Later ones are as long.
+  /// The length of a checking solve that found what shorter ones had missed. Later ones are as
+  /// long.
   std::int32_t plateau_ = 0;
   int cut_off_solves_ = 0;
   bool needs_double_ = false;

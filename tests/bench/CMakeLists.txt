@@ -8,6 +8,7 @@ endforeach()
 
 add_executable(bench_features features.cpp)
 target_link_libraries(bench_features PRIVATE bench_problems Eigen3::Eigen)
+add_dependencies(bench_features outside shipped_plugins)
 
 find_package(Ceres 2.1 QUIET)
 if(Ceres_FOUND)

@@ -3,8 +3,8 @@
 //   bench_features DEVICE REPEATS OBSERVATIONS [PART_OF_A_NAME]...
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
 #include <functional>
-#include <numeric>
 
 #include <Eigen/Geometry>
 #include <fmt/core.h>
@@ -162,6 +162,10 @@ void time_solves(const Table& table, const Scene& scene) {
     });
   };
   solve("defaults", [](Graph&) {}, {});
+  context.load_plugin(std::filesystem::canonical("/proc/self/exe").parent_path() /
+                      "../lib/test-plugins/outside.so");
+  table.row("automatic derivatives",
+            [&] { return describe(scene.make_graph(context, "outside.reprojection").solve()); });
   for (const char* loss : {"huber", "cauchy"}) {
     solve(fmt::format("loss {}", loss), [&](Graph& graph) { graph.set_loss(0, loss, {2}); }, {});
   }

@@ -63,7 +63,7 @@ MirroredGraph random_graph(Context& context, int seed) {
   return both;
 }
 
-/// Three tiles on eliminated points, which lesser tables share, and two on kept variables alone.
+/// Two tiles on eliminated points, which lesser tables share, and two on kept variables alone.
 MirroredGraph tiled_graph(Context& context) {
   AffineGraph problem(
       {{50, 3}, {6, 9}, {5, 6}, {12, 3}},
