@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <numbers>
 #include <numeric>
+#include <queue>
 #include <tuple>
 
+#include "host/formats/g2o/rays.hpp"
 #include "host/formats/parts.hpp"
 #include "host/formats/rigid.hpp"
 
@@ -70,19 +72,37 @@ auto precedence(const Vertex& vertex) {
                     !vertex.fixed, vertex.id);
 }
 
-/// Breadth first, so that few errors add up on the way to any vertex.
+/// Each pose's place in order of ids, which may have gaps or have landmarks among them.
+std::vector<std::int32_t> ranks_of(const std::vector<Vertex>& vertices) {
+  std::vector<std::int32_t> order(vertices.size()), ranks(vertices.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::int32_t number) {
+    return std::pair(vertices[number].type->is_vector(), vertices[number].id);
+  });
+  for (std::int32_t rank = 0; rank < std::ssize(order); ++rank) ranks[order[rank]] = rank;
+  return ranks;
+}
+
+/// It takes the edges between the nearest ids first. They are odometry, which drifts but is seldom
+/// false, whereas one false loop closure in the tree would misplace all that lies beyond it.
 class Forest {
  public:
   Forest(Records& records, const InputFile& file)
       : records_(&records),
         file_(&file),
         branches_(branches_of(records)),
+        ranks_(ranks_of(records.vertices)),
         known_(records.vertices.size()) {}
 
   void plant(std::int32_t number) {
     if (known_[number]) return;
     known_[number] = true;
-    queue_.push_back(number);
+    for (const Branch& branch : std::ranges::equal_range(branches_, number, {}, &Branch::from)) {
+      if (known_[branch.to]) continue;
+      const bool to_landmark = records_->vertices[branch.to].type->is_vector();
+      const std::int32_t gap = to_landmark ? 0 : std::abs(ranks_[branch.to] - ranks_[number]);
+      queue_.emplace(gap, offered_++, &branch);
+    }
   }
 
   /// A part with no other value starts where its prior says.
@@ -102,34 +122,69 @@ class Forest {
   }
 
   void grow() {
-    for (; grown_ < queue_.size(); ++grown_) {
-      const Vertex& from = records_->vertices[queue_[grown_]];
-      for (const Branch& branch :
-           std::ranges::equal_range(branches_, queue_[grown_], {}, &Branch::from)) {
-        if (known_[branch.to]) continue;
-        const Vertex& to = records_->vertices[branch.to];
-        if (to.fixed) {
-          fail_at_line(*file_, to.first_line,
-                       fmt::format("vertex {} is fixed, but has no line to say where", to.id));
-        }
-        const Rigid reached =
-            as_motion(*from.type, &records_->values[from.value]) * branch.motion();
-        // The solver names an edge that is at fault.
-        if (!std::isfinite(reached.w)) continue;
-        store(*to.type, reached, &records_->values[to.value]);
-        plant(branch.to);
+    while (!queue_.empty()) {
+      const Branch& branch = *std::get<const Branch*>(queue_.top());
+      queue_.pop();
+      if (!known_[branch.to]) reach(branch.to, motion_of(branch.from) * branch.motion());
+    }
+  }
+
+  /// Once the poses are known.
+  void plant_at_bearings() {
+    std::map<std::int32_t, std::vector<Ray>> rays;
+    for (const Edges& edges : records_->edges) {
+      if (edges.type->name != "se2.bearing") continue;
+      for (std::size_t edge = 0; edge < edges.count(); ++edge) {
+        if (known_[edges.vertex(edge, 1)]) continue;
+        const Vertex& from = records_->vertices[edges.vertex(edge, 0)];
+        const double* pose = &records_->values[from.value];
+        rays[edges.vertex(edge, 1)].push_back(
+            {from.id, {pose[0], pose[1]}, pose[2] + *edges.row(edge)});
       }
+    }
+    for (auto& [number, seen] : rays) {
+      std::ranges::stable_sort(seen, {}, &Ray::pose);
+      const std::complex<double> place = meeting_place(seen);
+      reach(number, {{place.real(), place.imag(), 0}});
     }
   }
 
  private:
+  /// A gap in ranks, and then a serial number, so that equal gaps are taken breadth first.
+  using Offer = std::tuple<std::int32_t, std::size_t, const Branch*>;
+
+  [[nodiscard]] Rigid motion_of(std::int32_t number) const {
+    const Vertex& vertex = records_->vertices[number];
+    return as_motion(*vertex.type, &records_->values[vertex.value]);
+  }
+
+  void reach(std::int32_t number, const Rigid& motion) {
+    const Vertex& vertex = records_->vertices[number];
+    if (vertex.fixed) {
+      fail_at_line(*file_, vertex.first_line,
+                   fmt::format("vertex {} is fixed, but has no line to say where", vertex.id));
+    }
+    // The solver names an edge that is at fault.
+    if (!std::isfinite(motion.w)) return;
+    store(*vertex.type, motion, &records_->values[vertex.value]);
+    plant(number);
+  }
+
   Records* records_;
   const InputFile* file_;
   std::vector<Branch> branches_;
+  std::vector<std::int32_t> ranks_;
   std::vector<bool> known_;
-  std::vector<std::int32_t> queue_;
-  std::size_t grown_ = 0;
+  std::priority_queue<Offer, std::vector<Offer>, std::greater<>> queue_;
+  std::size_t offered_ = 0;
 };
+
+/// Whether its errors are known to stay the same when all its vertices move as one rigid body.
+bool is_relative(const EdgeType& type) {
+  constexpr std::string_view kRelative[] = {"se2.between", "se2.landmark", "se2.bearing",
+                                            "se3.between", "se3.landmark"};
+  return std::ranges::count(kRelative, type.name) > 0;
+}
 
 }  // namespace
 
@@ -146,19 +201,25 @@ void guess_values(Records& records, const InputFile& file) {
   }
   forest.plant_at_priors();
   for (const std::int32_t number : order) {
+    if (vertices[number].type->is_vector()) break;
     forest.grow();
     forest.plant(number);
   }
+  forest.grow();
+  forest.plant_at_bearings();
 }
 
 std::int64_t anchor_parts(Records& records) {
   std::vector<Vertex>& vertices = records.vertices;
   Parts parts(vertices.size());
-  std::vector<bool> linked(vertices.size()), has_prior(vertices.size());
+  std::vector<bool> linked(vertices.size()), feels_frame(vertices.size());
   for (const Edges& edges : records.edges) {
     const std::size_t slots = edges.type->slots.size();
+    const bool relative = is_relative(*edges.type);
     for (std::size_t i = 0; i < edges.vertices.size(); ++i) {
-      (slots == 1 ? has_prior : linked)[edges.vertices[i]] = true;
+      // A point's slot also takes other types, which do not move as points do.
+      const bool as_declared = vertices[edges.vertices[i]].type == edges.type->slots[i % slots];
+      (relative && as_declared ? linked : feels_frame)[edges.vertices[i]] = true;
       parts.join(edges.vertices[i], edges.vertices[i - i % slots]);
     }
   }
@@ -168,7 +229,7 @@ std::int64_t anchor_parts(Records& records) {
   for (std::int32_t number = 0; number < std::ssize(vertices); ++number) {
     Vertex& vertex = vertices[number];
     const std::int32_t part = parts.of(number);
-    if (vertex.fixed || has_prior[number]) held[part] = true;
+    if (vertex.fixed || feels_frame[number]) held[part] = true;
     if (!linked[number] || vertex.type->is_vector()) continue;
     Vertex*& anchor = anchors[part];
     if (anchor == nullptr || precedence(vertex) < precedence(*anchor)) anchor = &vertex;

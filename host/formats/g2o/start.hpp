@@ -5,12 +5,12 @@
 
 namespace alidade::host::formats::g2o {
 
-/// Gives the vertices without a line the values that a spanning tree of measurements implies.
-/// The others keep their type's identity.
+/// Gives the vertices without a line the values that a spanning tree of measurements implies,
+/// or else their bearings. The others keep their type's identity.
 void guess_values(Records& records, const InputFile& file);
 
-/// Fixes the pose of lowest id in each connected part that has no fixed vertex and no prior.
-/// Returns how many.
+/// Fixes the pose of lowest id in each connected part that has no fixed vertex, and whose
+/// edges are all known to leave its frame free. Returns how many.
 std::int64_t anchor_parts(Records& records);
 
 }  // namespace alidade::host::formats::g2o

@@ -25,6 +25,17 @@ TEST_CASE_METHOD(Shell, "alidade solve reads a third party's vertices and edges 
   check_near(numbers_after(folder.read("wheel.g2o"), "VERTEX_GAIN 2"), {1.5}, 1e-6);
   check_near(numbers_after(folder.read("wheel.g2o"), "VERTEX_TRACKXYZ 3"), {3, 1, 1}, 1e-6);
 
+  // Nothing holds this part, and its gain is no pose to anchor.
+  folder.write("free.g2o", "VERTEX_XYZ 0 0 0 0\nVERTEX_XYZ 1 6 0 0\nEDGE_WHEEL 0 1 2 8 0.25 1\n");
+  REQUIRE(solve("free.g2o --json" + plugin) == 0);
+  CHECK(json::parse(out)["anchors"] == 0);
+  // Nor is a pose anchored that shares its part with an edge in the world's axes.
+  folder.write("world.g2o",
+               "VERTEX_SE2 0 0 0 0\nVERTEX_SE2 1 1 0 0\nEDGE_SE2 0 1 1 0 0 1 0 0 1 0 1\n"
+               "EDGE_WHEEL 0 1 2 0 0.25 1\n");
+  REQUIRE(solve("world.g2o --json" + plugin) == 0);
+  CHECK(json::parse(out)["anchors"] == 0);
+
   folder.write("bad.g2o", "EDGE_WHEEL 0 1 2 40000 0.25 1\n");
   CHECK(solve("bad.g2o" + plugin) == 1);
   CHECK_THAT(err, Contains("\"40000\", which is out of range"));

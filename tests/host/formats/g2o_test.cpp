@@ -109,6 +109,33 @@ TEST_CASE_METHOD(G2o, "Vertices without a line start from a spanning tree, and a
   CHECK(cost(out) < 1e-25);
 }
 
+TEST_CASE_METHOD(G2o, "Vertices without a line follow the odometry, and not a false loop closure") {
+  std::string text = "EDGE_SE2 0 30 -7 5 1" + kUnit3;
+  for (const char* ids : {"0 10", "10 100", "20 30", "10 20", "30 100"}) {
+    text += fmt::format("EDGE_SE2 {} 1 0 0{}", ids, kUnit3);
+  }
+  Problem(folder.write("in.g2o", text)).write(folder.path("out.g2o"));
+  out = folder.read("out.g2o");
+  check("VERTEX_SE2 30", {3, 0, 0});
+  check("VERTEX_SE2 100", {4, 0, 0});
+}
+
+TEST_CASE_METHOD(G2o, "A landmark without a line starts where its bearings meet, or along one") {
+  std::string text = "EDGE_SE2 0 1 1 0 0" + kUnit3;
+  const auto seen = [&](int pose, int landmark, double angle) {
+    text += fmt::format("EDGE_BEARING_SE2_XY {} {} {} 1\n", pose, landmark, angle);
+  };
+  seen(0, 5, kPi / 4);
+  seen(1, 5, kPi / 2);
+  seen(0, 6, 2);  // once
+  seen(0, 7, 0);  // straight ahead, past the second pose
+  seen(1, 7, 0);
+  Problem(folder.write("in.g2o", text)).write(folder.path("out.g2o"));
+  out = folder.read("out.g2o");
+  check("VERTEX_XY 5", {1, 1});
+  CHECK(cost(out) < 1e-25);
+}
+
 TEST_CASE_METHOD(G2o, "Landmarks may have any of g2o's tags, and keep theirs") {
   solve(
       "VERTEX_SE2 0 1 1 0\nVERTEX_XY 1 0 0\nVERTEX_POINT_XY 2 0 0\n"
