@@ -28,11 +28,16 @@ class BundlerProblem final : public BalScene {
     const std::int64_t point_count = reader.read_index("the count of points", kCountLimit);
     const std::string claim = fmt::format("{} cameras and {} points", camera_count, point_count);
     reader.check_room(15 * camera_count + 7 * point_count, claim);
-    for (std::int64_t i = 0; i < camera_count; ++i) read_camera(reader);
+    std::vector<Rotation> rotations;
+    for (std::int64_t i = 0; i < camera_count; ++i) rotations.push_back(read_camera(reader));
     for (std::int32_t i = 0; i < point_count; ++i) read_point(reader, i);
     reader.check_end(claim);
     complete();
     switch_off_unregistered();
+    centre_if_far([&](std::int32_t camera, const Triple& point) {
+      const Eigen::Vector3d turned = rotations[camera] * Eigen::Vector3d(point.data());
+      return triple(turned.data());
+    });
     if (options.anchor) fix_gauge();
   }
 
@@ -40,7 +45,8 @@ class BundlerProblem final : public BalScene {
     OutputFile output(path);
     Rewriter rewriter(file_.bytes(), Encoding::kText, output);
     for (std::int32_t i = 0; i < variables[0].count(); ++i) {
-      const std::span<const double> camera = variables[0].value(i);
+      const auto values = camera_to_write(i);
+      const std::span<const double> camera = values;
       const CameraOffsets& offsets = camera_offsets_[i];
       rewriter.replace(offsets.intrinsics, camera.subspan(6));
       if (triple(camera.data()) != triple(&variables[0].stored[std::size_t{kCameraSize} * i])) {
@@ -51,7 +57,7 @@ class BundlerProblem final : public BalScene {
       rewriter.replace(offsets.translation, camera.subspan(3, 3));
     }
     for (std::int32_t i = 0; i < variables[1].count(); ++i) {
-      rewriter.replace(point_offsets_[i], variables[1].value(i));
+      rewriter.replace(point_offsets_[i], point_to_write(i));
     }
     rewriter.copy_rest();
     output.commit();
@@ -62,7 +68,7 @@ class BundlerProblem final : public BalScene {
     std::size_t intrinsics, rotation, translation;
   };
 
-  void read_camera(TextReader& reader) {
+  Rotation read_camera(TextReader& reader) {
     const auto read = [&](double* values, int count, std::string_view what) {
       const std::size_t offset = reader.offset();
       std::generate_n(values, count, [&] { return reader.read_finite(what); });
@@ -82,6 +88,7 @@ class BundlerProblem final : public BalScene {
     }
     offsets.translation = read(&camera[3], 3, "a camera's translation");
     cameras().stored.insert(cameras().stored.end(), camera.begin(), camera.end());
+    return rotation;
   }
 
   void read_point(TextReader& reader, std::int32_t point) {

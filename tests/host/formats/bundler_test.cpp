@@ -65,6 +65,39 @@ TEST_CASE("A Bundler file is solved to its BAL twin's cost, and keeps its colour
   }
 }
 
+TEST_CASE("A Bundler or BAL scene in map coordinates is solved as it is near the origin") {
+  const Eigen::Vector3d away(5e5, 54e5, 300);
+  scenes::Scene far = small_scene();
+  for (std::size_t i = 0; i < far.points.size(); i += 3)
+    Eigen::Vector3d::Map(&far.points[i]) += away;
+  for (std::size_t i = 0; i < far.cameras.size(); i += 9) {
+    const Eigen::Vector3d turn(&far.cameras[i]);
+    Eigen::Vector3d::Map(&far.cameras[i + 3]) -=
+        Eigen::AngleAxisd(turn.norm(), turn.normalized()) * away;
+  }
+  far.points.insert(far.points.end(), {0.1, 0.2, 0.3});  // which no camera sees
+
+  TemporaryFolder folder;
+  const bool bundler = GENERATE(true, false);
+  const auto save = [&](const scenes::Scene& scene) {
+    return bundler ? folder.write("in", as_bundler(scene)) : folder.write("in", scene);
+  };
+  const Solved near(save(small_scene()), {}, {});
+  CHECK(std::string(near.problem.info().notes).empty());
+  const Solved solved(save(far), {}, {});
+  CHECK(solved.summary.final_cost == Approx(near.summary.final_cost).epsilon(1e-5));
+  CHECK(solved.summary.iterations <= near.summary.iterations + 2);
+  solved.problem.write(folder.path("out"));
+  CHECK(cost_of(folder.path("out")) == Approx(solved.summary.final_cost).epsilon(1e-6));
+  CHECK_THAT(folder.read("out"),
+             Catch::Contains(bundler ? "\n0.1 0.2 0.3\n" : "\n0.1\n0.2\n0.3\n"));
+  if (!bundler) return;
+  // The unregistered camera, and the anchor's pose.
+  const auto before = lines_of(folder.read("in"));
+  const auto after = lines_of(folder.read("out"));
+  for (const int line : {2, 3, 4, 5, 6, 8, 9, 10, 11}) CHECK(after[line] == before[line]);
+}
+
 const std::string kSmall = "# Bundle file v0.3\n2 1\n" + kUnregistered +
                            "100 0 0\n1 0 0\n0 1 0\n0 0 1\n0 0 -2\n"
                            "1 0.5 0\n9 9 9\n2 1 4 53 21 0 5 7 7\n";
