@@ -62,7 +62,5 @@ struct alidade_graph {
   std::optional<alidade::host::Plan> plan;
   std::optional<alidade::host::OpenModel> model;
   std::optional<alidade::host::State> backup;
-  /// Where the last solve that could have used an initialiser ended.
-  std::optional<double> settled_cost;
   bool solving = false;
 };

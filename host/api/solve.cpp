@@ -32,7 +32,7 @@ alidade_status alidade_solve(alidade_graph* graph, const alidade_options* option
     Plan& plan = graph->plan_for(checked.arrangement());
     const Solving solving(*graph);
     const alidade_summary result = initialise_and_minimise(
-        graph->context->registry, graph->graph, plan, checked, graph->settled_cost,
+        graph->context->registry, graph->graph, plan, checked,
         [&](const alidade_progress& now) {
           return progress == nullptr || scope.outside([&] { return progress(user, &now); }) == 0;
         },

@@ -22,6 +22,16 @@ InitialiserInput::InitialiserInput(Graph& graph, const Initialiser& initialiser,
   }
 }
 
+std::int64_t InitialiserInput::spare_rows() const {
+  std::int64_t spare = 0;
+  for (const auto& each : factors) spare += std::int64_t{each.count} * each.shape->residual_size;
+  for (const Set& set : sets) {
+    spare -= std::count(set.touched.begin(), set.touched.end(), true) *
+             graph_->variables()[set.id].tangent_size();
+  }
+  return spare;
+}
+
 template <class T>
 T* InitialiserInput::make(std::int64_t count) {
   return reinterpret_cast<T*>(

@@ -25,6 +25,9 @@ class InitialiserInput {
 
   InitialiserInput(Graph& graph, const Initialiser& initialiser, std::int32_t level);
 
+  /// How many more rows than unknowns there are: those that close loops.
+  [[nodiscard]] std::int64_t spare_rows() const;
+
   std::vector<Set> sets;
   std::vector<alidade_initialiser_variables> variables;
   std::vector<alidade_initialiser_factors> factors;

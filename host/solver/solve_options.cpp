@@ -38,8 +38,8 @@ constexpr std::array kMethods{
                 "levenberg_marquardt|gauss_newton|dogleg|gradient_descent|adam",
                 "How steps are chosen"),
     text_option("initialiser", "auto", "",
-                "auto, none or a name such as chordal: whose estimate to start from, if it costs "
-                "less than the stored state"),
+                "auto, none or a name such as chordal: whose estimate to start from. auto "
+                "takes one only if that lowers the cost"),
     text_option("damping", "diagonal", "diagonal|identity",
                 "What Levenberg-Marquardt damps by: the clamped diagonal of J'J, or the identity "
                 "times that diagonal's largest entry at the start"),

@@ -43,13 +43,31 @@ class Estimate {
     }
   }
 
-  /// Writes the nodes' values, unless a system has no solution.
-  void run() {
-    if (!find_rotations() || !find_positions()) return;
-    for_each_node([&](std::int32_t, const Node<D>& node) {
-      if (!node.position_known) Vector<D>::Map(node.value) = node.position;
-      if (!node.rotation_known) Space<D>::set_rotation(node.value, node.rotation);
+  /// Returns false if a system has no solution.
+  bool find_poses() {
+    if (!find_rotations()) return false;
+    // Positions count from a known one, so that a scene far from the origin loses no digits.
+    for (const Step& step : span_forest(&Node<D>::position_known, false)) {
+      graph_->nodes[step.to].position = graph_->nodes[step.from].position;
+    }
+    return adjust_positions();
+  }
+
+  /// Keeps the rotations. Every part must be held by now.
+  bool adjust_positions() {
+    const std::vector<Node<D>>& nodes = graph_->nodes;
+    const double least =
+        least_weight([](const Edge<D>& edge) { return edge.position_weight.trace() / D; });
+    const auto x = minimise<1>(&Node<D>::position_known, [&](const Edge<D>& edge) {
+      const Node<D>& from = nodes[edge.from];
+      return Term<1>{Matrix<D>::Identity(),
+                     from.rotation * edge.position_weight * from.rotation.transpose() +
+                         least * Matrix<D>::Identity(),
+                     (from.position - nodes[edge.to].position) + from.rotation * edge.position};
     });
+    if (!x) return false;
+    for_each_node([&](std::int64_t i, Node<D>& node) { node.position += Vector<D>(&(*x)[D * i]); });
+    return true;
   }
 
  private:
@@ -198,26 +216,6 @@ class Estimate {
     graph_->nodes[node].rotation =
         Space<D>::nearest_rotation(sum.template topRows<Space<D>::kRows>());
     lost[node] = 0;
-  }
-
-  /// The unknowns count from a known position, so that a scene far from the origin loses no digits.
-  bool find_positions() {
-    std::vector<Node<D>>& nodes = graph_->nodes;
-    for (const Step& step : span_forest(&Node<D>::position_known, false)) {
-      nodes[step.to].position = nodes[step.from].position;
-    }
-    const double least =
-        least_weight([](const Edge<D>& edge) { return edge.position_weight.trace() / D; });
-    const auto x = minimise<1>(&Node<D>::position_known, [&](const Edge<D>& edge) {
-      const Node<D>& from = nodes[edge.from];
-      return Term<1>{Matrix<D>::Identity(),
-                     from.rotation * edge.position_weight * from.rotation.transpose() +
-                         least * Matrix<D>::Identity(),
-                     (from.position - nodes[edge.to].position) + from.rotation * edge.position};
-    });
-    if (!x) return false;
-    for_each_node([&](std::int64_t i, Node<D>& node) { node.position += Vector<D>(&(*x)[D * i]); });
-    return true;
   }
 
   kernel::Cpu threads_;

@@ -25,6 +25,7 @@ struct Node {
   double* value = nullptr;
   Matrix<D> rotation = Matrix<D>::Identity();
   Vector<D> position = Vector<D>::Zero();
+  bool is_pose = false;
   bool rotation_known = true, position_known = true;
 };
 
@@ -39,6 +40,14 @@ struct Edge {
   double rotation_weight;
 };
 
+/// Where an antenna on a pose was measured, in the world's frame.
+template <int D>
+struct Fix {
+  std::int32_t node;
+  Vector<D> lever_arm, position;
+  Matrix<D> weight;
+};
+
 template <int D>
 class PoseGraph {
  public:
@@ -48,7 +57,8 @@ class PoseGraph {
     std::int64_t edge_count = 0;
     for (const auto& factors : std::span(call.factors, call.factor_set_count)) {
       if (!std::string_view(factors.type).starts_with(Space<D>::kPrefix)) continue;
-      parts.emplace_back(call, factors, std::exchange(edge_count, edge_count + factors.count));
+      parts.emplace_back(call, factors, edge_count);
+      if (!parts.back().locates) edge_count += factors.count;
       for (const auto set : std::span(factors.sets, factors.shape->slot_count))
         first_nodes[set] = 0;
     }
@@ -58,6 +68,10 @@ class PoseGraph {
     nodes.emplace_back();
     edges.resize(edge_count);
     for (const Part& part : parts) {
+      if (part.locates) {
+        add_fixes(part, first_nodes);
+        continue;
+      }
       threads.for_each(
           part.factors->count,
           [&](std::int64_t i) { edges[part.first_edge + i] = part.edge(i, first_nodes, world()); },
@@ -67,8 +81,19 @@ class PoseGraph {
 
   [[nodiscard]] std::int32_t world() const { return static_cast<std::int32_t>(nodes.size()) - 1; }
 
+  /// Gives the call what has been estimated.
+  void write(const kernel::Cpu& threads) const {
+    const auto write_node = [&](std::int64_t i) {
+      const Node<D>& node = nodes[i];
+      if (!node.position_known) Vector<D>::Map(node.value) = node.position;
+      if (!node.rotation_known) Space<D>::set_rotation(node.value, node.rotation);
+    };
+    threads.for_each(world(), write_node, kGrain);
+  }
+
   std::vector<Node<D>> nodes;
   std::vector<Edge<D>> edges;
+  std::vector<Fix<D>> fixes;
 
  private:
   static constexpr int kTurns = Space<D>::kTangentSize - D;
@@ -80,16 +105,19 @@ class PoseGraph {
          std::int64_t first)
         : factors(&of),
           first_edge(first),
-          turns(!std::string_view(of.type).ends_with(".landmark")),
+          locates(std::string_view(of.type).ends_with(".position")),
+          turns(!locates && !std::string_view(of.type).ends_with(".landmark")),
           measurement(find(*of.shape->constants, "measurement", turns ? Space<D>::kPoseSize : D)),
-          offset(find(*of.shape->shared, "offset", Space<D>::kPoseSize)) {
+          offset(find(*of.shape->shared, "offset", Space<D>::kPoseSize)),
+          lever_arm(find(*of.shape->shared, "lever_arm", D)) {
       const std::int64_t slots = of.shape->slot_count;
       const auto fits = [&](std::int64_t slot, bool pose) {
         const alidade_initialiser_variables& set = call.variables[of.sets[slot]];
         return set.size == (pose ? Space<D>::kPoseSize : D) &&
                set.tangent_size == (pose ? Space<D>::kTangentSize : D);
       };
-      if (measurement < 0 || slots > 2 || !fits(0, true) || !fits(slots - 1, turns) ||
+      if (measurement < 0 || slots > (locates ? 1 : 2) || !fits(0, true) ||
+          !fits(slots - 1, turns || locates) ||
           of.shape->residual_size != (turns ? Space<D>::kTangentSize : D)) {
         throw std::runtime_error(std::string(of.type) + " is not shaped as in the plugin slam");
       }
@@ -143,9 +171,20 @@ class PoseGraph {
 
     const alidade_initialiser_factors* factors;
     std::int64_t first_edge;
-    bool turns;
-    std::int32_t measurement, offset;
+    bool locates, turns;
+    std::int32_t measurement, offset, lever_arm;
   };
+
+  void add_fixes(const Part& part, const std::vector<std::int32_t>& first_nodes) {
+    Vector<D> arm = Vector<D>::Zero();
+    if (part.lever_arm >= 0) arm = Vector<D>(Part::at(part.factors->shared, part.lever_arm));
+    for (std::int64_t i = 0; i < part.factors->count; ++i) {
+      const Edge<D> edge = part.edge(i, first_nodes, world());
+      if (edge.position_weight.trace() > 0) {
+        fixes.push_back({edge.to, arm, edge.position, edge.position_weight});
+      }
+    }
+  }
 
   /// Returns the first one's number. What is fixed only in part is estimated as if it were free.
   std::int32_t add_nodes(const kernel::Cpu& threads, const alidade_initialiser_variables& set) {
@@ -161,7 +200,8 @@ class PoseGraph {
       Node<D>& node = nodes[first + i];
       node.value = set.values + i * set.size;
       node.position = Vector<D>(node.value);
-      if (set.size > D) node.rotation = Space<D>::rotation(node.value);
+      node.is_pose = set.size > D;
+      if (node.is_pose) node.rotation = Space<D>::rotation(node.value);
       node.position_known = fixed(0, D);
       node.rotation_known = fixed(D, set.tangent_size);
     };

@@ -10,6 +10,12 @@ using Vector = Eigen::Matrix<double, D, 1>;
 template <int D>
 using Matrix = Eigen::Matrix<double, D, D>;
 
+/// Of a rotation by no more than this angle.
+template <int D>
+double least_trace(double angle) {
+  return D - 2 + 2 * std::cos(angle);
+}
+
 template <int D>
 struct Space;
 

@@ -65,6 +65,23 @@ class Poses {
     return join(pairs, error);
   }
 
+  /// Exact fixes of an antenna.
+  void locate(const std::vector<int>& which, double arm_length = 0.7) {
+    const Values arm(dimensions_, arm_length);
+    Values origin(size_);
+    if (dimensions_ == 3) origin.back() = 1;
+    Values fixes;
+    for (const int k : which) {
+      Values at_origin = pose(truth, k);
+      std::fill_n(at_origin.begin(), dimensions_, 0);
+      const Values turned = relative(relative(at_origin, origin), arm);
+      for (int d = 0; d < dimensions_; ++d) fixes.push_back(pose(truth, k)[d] + turned[d]);
+    }
+    graph.add_factors(
+        named(".position").c_str(), {0}, matrix(which, 1),
+        {{"measurement", matrix(fixes, dimensions_)}, {"lever_arm", matrix(arm, dimensions_)}});
+  }
+
   /// The furthest that the graph's positions are from the truth.
   [[nodiscard]] double distance() const {
     const Values values = graph.values(0);
@@ -146,6 +163,82 @@ TEST_CASE("A chordal start follows priors and brings landmarks along", "[chordal
   CHECK_THAT(poses.graph.values(points), Catch::Approx(point));
 }
 
+TEST_CASE("A chordal start takes each part to its fixes", "[chordal]") {
+  Context context = make_context();
+  Poses poses(context, GENERATE(2, 3), 80, GENERATE(0.0, 5.4e6));
+  for (int first = 0; first < 80; first += 20) poses.join_range(first, first + 20, 5);
+  poses.start_at_truth(70);
+  poses.graph.fix(0, {70});
+  // With this, no edge is turned, but the free parts are in frames of their own.
+  if (GENERATE(false, true)) only_initialise(poses.graph);
+  // Many fixes, two (which lie on a line), one, and some in a part that is held.
+  poses.locate({2, 7, 11, 19, 25, 33, 44, 61, 66});
+  check_exact(only_initialise(poses.graph));
+  const Values values = poses.graph.values(0);
+  CHECK(poses.pose(values, 70) == poses.pose(poses.truth, 70));
+  CHECK(poses.pose(values, 5)[0] == Approx(poses.pose(poses.truth, 5)[0]).epsilon(0).margin(1e-6));
+}
+
+TEST_CASE("A chordal start turns a part about a fixed position", "[chordal]") {
+  Context context = make_context();
+  Poses poses(context, 2, 20);
+  poses.join_range(0, 20, 5);
+  poses.start_at_truth(9);
+  poses.graph.fix(0, {9}, {1, 1, 0});
+  poses.locate({4});
+  check_exact(only_initialise(poses.graph));
+  CHECK(poses.distance() < 1e-9);
+}
+
+TEST_CASE("A chordal start untangles a graph once its false loops are dropped", "[chordal]") {
+  Context context = make_context();
+  Poses poses(context, GENERATE(2, 3), 40);
+  poses.join_range(0, 40, 10);
+  const auto wrong = poses.join({1, 30, 5, 22, 12, 39, 8, 17}, 3);
+  poses.graph.set_information(wrong, matrix(Values{100}, 1));
+  poses.graph.solve();
+  poses.graph.remove_factors(wrong);
+  check_exact(only_initialise(poses.graph));
+}
+
+TEST_CASE("Loops that a loss has given up on are closed if they can be", "[chordal]") {
+  constexpr int kCount = 40;
+  Context context = make_context();
+  Poses poses(context, 2, kCount);
+  std::vector<int> chain;
+  for (int k = 1; k < kCount; ++k) chain.insert(chain.end(), {k - 1, k});
+  const auto odometry = poses.join(chain, 0.02);
+  only_initialise(poses.graph);
+  const Values drifted = poses.graph.values(0);
+  const bool true_loops = GENERATE(true, false);
+  const auto loops = poses.join({0, 39, 2, 36}, true_loops ? 0 : 5);
+  for (const auto set : {odometry, loops}) {
+    poses.graph.set_information(set, matrix(Values{2500}, 1));
+    poses.graph.set_loss(set, "tukey", {3});
+  }
+  // A factor costs at most a sixth of the scale's square.
+  REQUIRE(poses.graph.cost() == Approx(2 * 1.5));
+  const alidade_summary summary = poses.graph.solve();
+  CHECK(summary.final_cost == Approx(poses.graph.cost()));
+  if (true_loops) {
+    CHECK(summary.final_cost < 2.9);
+  } else {
+    CHECK_THAT(poses.graph.values(0), Catch::Approx(drifted).margin(1e-6));
+  }
+}
+
+TEST_CASE("Redescending losses do not hide the public graphs' loops", "[chordal][data]") {
+  const auto [name, scale] = GENERATE(std::pair{"MIT", 3.0}, std::pair{"parking-garage", 2.0});
+  const auto& known = *std::ranges::find(scenes::kPoseGraphs, std::string_view(name),
+                                         &scenes::PublicPoseGraph::name);
+  if (skipped(!exists(known.file()), "there is no " + known.file().string())) return;
+  Context context = make_context();
+  Graph graph = Problem(known.file(), context).make_graph(context);
+  graph.set_loss(0, "tukey", {scale});
+  // The loss never exceeds the square, so the plain minimum is a bound.
+  CHECK(graph.solve().final_cost < 1.001 * known.best);
+}
+
 TEST_CASE("A chordal start uses the solve's factors alone, by their weights", "[chordal]") {
   Context context = make_context();
   const int dimensions = GENERATE(2, 3);
@@ -206,22 +299,17 @@ TEST_CASE("A state that is good already is left to the solver", "[chordal]") {
       },
       &estimates);
   Poses poses(context, GENERATE(2, 3), 40);
-  SECTION("since its edges agree with it") {
-    poses.join_range(0, 40, 20, 0.005);
-    for (int k = 0; k < 40; ++k) poses.start_at_truth(k);
-  }
-  SECTION("since it has just been solved") {
-    poses.join_range(0, 40, 20, 0.3);
-    CHECK(poses.graph.solve().initialiser == std::string("chordal"));
-    estimates = 0;
-  }
+  poses.join_range(0, 40, 20, 0.005);
+  for (int k = 0; k < 40; ++k) poses.start_at_truth(k);
+  SECTION("with no fixes") {}
+  SECTION("with fixes that agree") { poses.locate({3, 20, 31}); }
   CHECK(poses.graph.solve().initialiser == std::string("none"));
   CHECK(estimates == 0);
   const double cost = poses.graph.cost();
   const alidade_summary asked = only_initialise(poses.graph, "chordal");
   CHECK(estimates == 1);
-  CHECK(asked.initialiser == std::string("none"));
-  CHECK(asked.final_cost == Approx(cost));
+  CHECK(asked.initialiser == std::string("chordal"));
+  CHECK(asked.final_cost > cost);
 }
 
 TEST_CASE("No initialiser runs where none is wanted", "[chordal]") {

@@ -3,7 +3,7 @@
 /// It runs on the host's threads whatever the context's device, so its alidade_host is of the kind
 /// ALIDADE_CPU and every pointer here is to host memory. The host puts fixed coordinates back,
 /// moves the estimate onto its manifolds and inside its bounds, and keeps it only if the cost
-/// falls.
+/// falls or the caller named this initialiser.
 #ifndef ALIDADE_PLUGIN_INITIALISER_H
 #define ALIDADE_PLUGIN_INITIALISER_H
 
@@ -62,8 +62,8 @@ typedef struct alidade_initialiser_call alidade_initialiser_call;
 
 struct alidade_initialiser_call {
   uint32_t struct_size;
-  /// 0 if the host chose this initialiser by itself. It should then return at once, with no change,
-  /// where it can tell that the state is good already.
+  /// 0 if the host chose this initialiser by itself, and no loss hides large errors. It should then
+  /// return at once, with no change, where it can tell that the state is good already.
   int32_t asked_for;
   const alidade_initialiser_variables* variables;
   int64_t variable_set_count;
