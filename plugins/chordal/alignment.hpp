@@ -4,11 +4,13 @@
 #include <map>
 #include <numeric>
 
-#include <Eigen/SVD>
-
 #include "pose_graph.hpp"
 
 namespace alidade::chordal {
+
+/// The weight with which a whole part keeps to its rigid fit: a tenth of a radian's deviation. It
+/// settles what fixes on a line or a plane leave to noise.
+constexpr double kStiffness = 100;
 
 /// The connected parts that have fixes, and the rigid motions that take them there.
 template <int D>
@@ -52,19 +54,18 @@ class Alignment {
       for (const auto [i, position_known] : part.members) {
         Node<D>& node = graph_->nodes[i];
         node.position_known = position_known;
+        node.stiffness = kStiffness / static_cast<double>(part.members.size());
         if (!position_known) {
           node.position = motion.to + motion.rotation * (node.position - motion.from);
         }
-        if (!node.is_pose || !part.turns) continue;
-        node.rotation = motion.rotation * node.rotation;
-        node.rotation_known = false;
+        if (node.is_pose && part.turns) {
+          node.rotation = motion.rotation * node.rotation;
+          node.rotation_known = false;
+        }
+        node.rigid = node.position_known && node.rotation_known;
       }
     }
-    for (const Fix<D>& fix : graph_->fixes) {
-      const Vector<D> body = fix.position - graph_->nodes[fix.node].rotation * fix.lever_arm;
-      graph_->edges.push_back(
-          {graph_->world(), fix.node, false, Matrix<D>::Identity(), body, fix.weight, 0});
-    }
+    graph_->tie_fixes();
   }
 
  private:
@@ -126,11 +127,7 @@ class Alignment {
     // Fixes on a line leave the roll about it open. This picks the least turn.
     constexpr double kReluctance = 1e-12;
     spread.diagonal().array() += kReluctance * spread.norm();
-    const Eigen::JacobiSVD<Matrix<D>, Eigen::NoQRPreconditioner> svd(
-        spread, Eigen::ComputeFullU | Eigen::ComputeFullV);
-    Matrix<D> u = svd.matrixU();
-    if (u.determinant() * svd.matrixV().determinant() < 0) u.col(D - 1) *= -1;
-    motion.rotation = u * svd.matrixV().transpose();
+    motion.rotation = polar_rotation<D>(spread);
     return motion;
   }
 

@@ -58,27 +58,65 @@ class Estimate {
     const std::vector<Node<D>>& nodes = graph_->nodes;
     const double least =
         least_weight([](const Edge<D>& edge) { return edge.position_weight.trace() / D; });
-    const auto x = minimise<1>(&Node<D>::position_known, [&](const Edge<D>& edge) {
+    const auto x = minimise<D, 1>(&Node<D>::position_known, [&](const Edge<D>& edge) {
       const Node<D>& from = nodes[edge.from];
-      return Term<1>{Matrix<D>::Identity(),
-                     from.rotation * edge.position_weight * from.rotation.transpose() +
-                         least * Matrix<D>::Identity(),
-                     (from.position - nodes[edge.to].position) + from.rotation * edge.position};
+      return Term<D, 1>{Matrix<D>::Identity(),
+                        from.rotation * edge.position_weight * from.rotation.transpose() +
+                            least * Matrix<D>::Identity(),
+                        (from.position - nodes[edge.to].position) + from.rotation * edge.position};
     });
     if (!x) return false;
     for_each_node([&](std::int64_t i, Node<D>& node) { node.position += Vector<D>(&(*x)[D * i]); });
     return true;
   }
 
+  /// Odometry drifts by more than a rigid fit can undo. Rotations and positions are relaxed
+  /// together here, as the rows of [R p], so that fixes turn the poses near them. Only rotations
+  /// are kept.
+  void bend_to_fixes() {
+    constexpr int kSize = D + 1;
+    const auto columns = [](const Matrix<D>& rotation, const Vector<D>& position) {
+      return (Eigen::Matrix<double, kSize, D>() << rotation.transpose(), position.transpose())
+          .finished();
+    };
+    const double least =
+        least_weight([](const Edge<D>& edge) { return edge.position_weight.trace() / D; });
+    const auto x = minimise<kSize, D>(&Node<D>::rigid, [&](const Edge<D>& edge) {
+      const Node<D>& from = graph_->nodes[edge.from];
+      const Node<D>& to = graph_->nodes[edge.to];
+      Term<kSize, D> term{Matrix<kSize>::Identity(), Matrix<kSize>::Zero(),
+                          columns(Matrix<D>::Zero(),
+                                  (from.position - to.position) + from.rotation * edge.position)};
+      term.turn.template leftCols<D>() = columns(edge.rotation, edge.position);
+      Vector<kSize> point = Vector<kSize>::Unit(D);
+      if (const Fix<D>* fix = graph_->fix_of(edge)) point.template head<D>() = fix->lever_arm;
+      term.weight = (edge.position_weight.trace() / D + least) * point * point.transpose();
+      if (edge.turns) {
+        // A small turn changes the entries by the root of 2 times its angle.
+        term.weight.diagonal().template head<D>().setConstant(edge.rotation_weight / 2);
+        term.target.template topRows<D>() =
+            (from.rotation * edge.rotation - to.rotation).transpose();
+      }
+      return term;
+    });
+    if (!x) return;
+    for_each_node([&](std::int64_t i, Node<D>& node) {
+      if (node.rigid || node.rotation_known) return;
+      for (std::int64_t k = 0; k < D; ++k) {
+        node.rotation.row(k) += Vector<D>(&(*x)[kSize * (k * graph_->world() + i)]);
+      }
+      node.rotation = polar_rotation<D>(node.rotation);
+    });
+  }
+
  private:
   using Known = bool Node<D>::*;
-  using Block = Eigen::Matrix<double, D, D, Eigen::RowMajor>;
 
   /// The weighted square of `x_to - turn x_from - target`, for each of K columns.
-  template <int K>
+  template <int B, int K>
   struct Term {
-    Matrix<D> turn, weight;
-    Eigen::Matrix<double, D, K> target;
+    Matrix<B> turn, weight;
+    Eigen::Matrix<double, B, K> target;
   };
   struct Link {
     std::int32_t edge, other;
@@ -126,38 +164,40 @@ class Estimate {
   }
 
   /// Minimises the sum of `term_of(edge)` with x held at 0 in the known nodes. Column k of node i
-  /// is at D (k nodes + i) of the result.
-  template <int K, class TermOf>
+  /// is at B (k nodes + i) of the result.
+  template <int B, int K, class TermOf>
   std::optional<std::vector<double>> minimise(Known known, const TermOf& term_of) {
+    using Block = Eigen::Matrix<double, B, B, Eigen::RowMajor>;
     const std::int64_t count = graph_->world();
     const std::int64_t pair_count = std::ssize(pairs_) / 2;
-    std::vector<double> vectors(count * D * K);
-    blocks_.resize((count + pair_count) * D * D);
-    const auto block = [&](std::int64_t k) { return Block::Map(&blocks_[k * D * D]); };
+    std::vector<double> vectors(count * B * K);
+    blocks_.resize((count + pair_count) * B * B);
+    const auto block = [&](std::int64_t k) { return Block::Map(&blocks_[k * B * B]); };
     for_each_node([&](std::int32_t i, const Node<D>& node) {
-      Matrix<D> diagonal = Matrix<D>::Zero();
-      Eigen::Matrix<double, D, K> pull = Eigen::Matrix<double, D, K>::Zero();
+      Matrix<B> diagonal = Matrix<B>::Zero();
+      if constexpr (B > D) diagonal.diagonal().template head<D>().setConstant(node.stiffness);
+      Eigen::Matrix<double, B, K> pull = Eigen::Matrix<double, B, K>::Zero();
       for (const Link& link : links_of(i)) {
         const Edge<D>& edge = graph_->edges[link.edge];
         if (edge.from == edge.to) continue;
-        const Term<K> term = term_of(edge);
+        const Term<B, K> term = term_of(edge);
         if (edge.to == i) {
           diagonal += term.weight;
           pull += term.weight * term.target;
           continue;
         }
-        const Matrix<D> coupling = -term.turn.transpose() * term.weight;
+        const Matrix<B> coupling = -term.turn.transpose() * term.weight;
         diagonal -= coupling * term.turn;
         pull += coupling * term.target;
         const bool held = node.*known || graph_->nodes[edge.to].*known;
         block(count + pair_of_[link.edge]) = (held ? 0.0 : 1.0) * coupling;
       }
-      block(i) = node.*known ? Matrix<D>::Identity() : diagonal;
+      block(i) = node.*known ? Matrix<B>::Identity() : diagonal;
       for (int k = 0; k < K && !(node.*known); ++k) {
-        Vector<D>::Map(&vectors[D * (k * count + i)]) = pull.col(k);
+        Vector<B>::Map(&vectors[B * (k * count + i)]) = pull.col(k);
       }
     });
-    const alidade_block_system system{sizeof system,   D,
+    const alidade_block_system system{sizeof system,   B,
                                       graph_->world(), static_cast<std::int32_t>(pair_count),
                                       pairs_.data(),   blocks_.data(),
                                       vectors.data(),  K};
@@ -179,13 +219,13 @@ class Estimate {
     std::vector<Node<D>>& nodes = graph_->nodes;
     const std::vector<Step> forest = span_forest(&Node<D>::rotation_known, true);
     const double least = least_weight([](const Edge<D>& edge) { return edge.rotation_weight; });
-    const auto x = minimise<kRows>(&Node<D>::rotation_known, [&](const Edge<D>& edge) {
+    const auto x = minimise<D, kRows>(&Node<D>::rotation_known, [&](const Edge<D>& edge) {
       Matrix<D> target = Matrix<D>::Zero();
       if (nodes[edge.from].rotation_known) target += nodes[edge.from].rotation * edge.rotation;
       if (nodes[edge.to].rotation_known) target -= nodes[edge.to].rotation;
-      return Term<kRows>{edge.rotation.transpose(),
-                         (edge.turns ? edge.rotation_weight + least : 0) * Matrix<D>::Identity(),
-                         target.template topRows<kRows>().transpose()};
+      return Term<D, kRows>{edge.rotation.transpose(),
+                            (edge.turns ? edge.rotation_weight + least : 0) * Matrix<D>::Identity(),
+                            target.template topRows<kRows>().transpose()};
     });
     if (!x) return false;
     std::vector<std::uint8_t> lost(nodes.size());

@@ -27,7 +27,10 @@ void estimate_in(const kernel::Cpu& threads, const alidade_initialiser_call& cal
   if (!Estimate<D>(threads, call, graph).find_poses()) return;
   if (!graph.fixes.empty()) {
     alignment.apply();
-    if (!Estimate<D>(threads, call, graph).adjust_positions()) return;
+    Estimate<D> tied(threads, call, graph);
+    tied.bend_to_fixes();
+    graph.tie_fixes();
+    if (!tied.adjust_positions()) return;
   }
   graph.write(threads);
 }

@@ -27,6 +27,9 @@ struct Node {
   Vector<D> position = Vector<D>::Zero();
   bool is_pose = false;
   bool rotation_known = true, position_known = true;
+  /// Whether fixes leave it as it is, and if not, the weight with which it keeps its rotation.
+  bool rigid = true;
+  double stiffness = 0;
 };
 
 template <int D>
@@ -67,6 +70,7 @@ class PoseGraph {
     }
     nodes.emplace_back();
     edges.resize(edge_count);
+    first_tie_ = edge_count;
     for (const Part& part : parts) {
       if (part.locates) {
         add_fixes(part, first_nodes);
@@ -80,6 +84,20 @@ class PoseGraph {
   }
 
   [[nodiscard]] std::int32_t world() const { return static_cast<std::int32_t>(nodes.size()) - 1; }
+
+  /// Adds an edge from the world for each fix, at the present rotations, or renews those.
+  void tie_fixes() {
+    edges.resize(first_tie_);
+    for (const Fix<D>& fix : fixes) {
+      const Vector<D> body = fix.position - nodes[fix.node].rotation * fix.lever_arm;
+      edges.push_back({world(), fix.node, false, Matrix<D>::Identity(), body, fix.weight, 0});
+    }
+  }
+  /// Null if the edge ties none.
+  [[nodiscard]] const Fix<D>* fix_of(const Edge<D>& edge) const {
+    const std::int64_t k = &edge - edges.data() - first_tie_;
+    return k < 0 ? nullptr : &fixes[k];
+  }
 
   /// Gives the call what has been estimated.
   void write(const kernel::Cpu& threads) const {
@@ -208,6 +226,8 @@ class PoseGraph {
     threads.for_each(set.count, read, kGrain);
     return first;
   }
+
+  std::int64_t first_tie_ = 0;
 };
 
 }  // namespace alidade::chordal

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Geometry>
+#include <Eigen/SVD>
 
 namespace alidade::chordal {
 
@@ -14,6 +15,16 @@ using Matrix = Eigen::Matrix<double, D, D>;
 template <int D>
 double least_trace(double angle) {
   return D - 2 + 2 * std::cos(angle);
+}
+
+/// The rotation nearest to a matrix of any rank.
+template <int D>
+Matrix<D> polar_rotation(const Matrix<D>& given) {
+  const Eigen::JacobiSVD<Matrix<D>, Eigen::NoQRPreconditioner> svd(
+      given, Eigen::ComputeFullU | Eigen::ComputeFullV);
+  Matrix<D> u = svd.matrixU();
+  if (u.determinant() * svd.matrixV().determinant() < 0) u.col(D - 1) *= -1;
+  return u * svd.matrixV().transpose();
 }
 
 template <int D>

@@ -179,6 +179,21 @@ TEST_CASE("A chordal start takes each part to its fixes", "[chordal]") {
   CHECK(poses.pose(values, 5)[0] == Approx(poses.pose(poses.truth, 5)[0]).epsilon(0).margin(1e-6));
 }
 
+TEST_CASE("A chordal start bends drifting odometry to its fixes", "[chordal]") {
+  constexpr int kCount = 2000;
+  Context context = make_context();
+  Poses poses(context, GENERATE(2, 3), kCount);
+  const auto odometry = poses.join_range(0, kCount, 0, 0.05);
+  poses.graph.set_information(odometry, matrix(Values{100}, 1));
+  std::vector<int> located;
+  for (int k = 0; k < kCount; k += 3) located.push_back(k);
+  poses.locate(located);
+  poses.graph.write_variables(0, matrix(poses.truth, std::ssize(poses.truth) / kCount));
+  const double best = poses.graph.solve(Options().set("initialiser", "none")).final_cost;
+  poses.graph.write_variables(0, matrix(poses.start, std::ssize(poses.start) / kCount));
+  CHECK(poses.graph.solve().final_cost == Approx(best).epsilon(1e-3));
+}
+
 TEST_CASE("A chordal start turns a part about a fixed position", "[chordal]") {
   Context context = make_context();
   Poses poses(context, 2, 20);
