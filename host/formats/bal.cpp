@@ -11,7 +11,7 @@ namespace alidade::host::formats {
 namespace {
 
 /// A scene is far if its centre is more than this many of its radii from the origin.
-constexpr double kFar = 30;
+constexpr double kFar = 10;
 /// Of observations, to find that centre and radius.
 constexpr std::int64_t kSampleSize = 1000;
 

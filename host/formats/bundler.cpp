@@ -29,7 +29,8 @@ class BundlerProblem final : public BalScene {
     const std::string claim = fmt::format("{} cameras and {} points", camera_count, point_count);
     reader.check_room(15 * camera_count + 7 * point_count, claim);
     std::vector<Rotation> rotations;
-    for (std::int64_t i = 0; i < camera_count; ++i) rotations.push_back(read_camera(reader));
+    std::generate_n(std::back_inserter(rotations), camera_count,
+                    [&] { return read_camera(reader); });
     for (std::int32_t i = 0; i < point_count; ++i) read_point(reader, i);
     reader.check_end(claim);
     complete();
