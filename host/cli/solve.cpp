@@ -2,6 +2,7 @@
 #include <cmath>
 #include <csignal>
 #include <filesystem>
+#include <strings.h>
 #include <unistd.h>
 
 #include <fmt/format.h>
@@ -86,6 +87,11 @@ std::string explain_not_finite(const Problem& problem, const Graph& graph, const
 
 void check_plot(const SolveFlags& flags) {
   namespace fs = std::filesystem;
+  // A name without an extension, such as /dev/stdout, promises no other format.
+  const fs::path extension = fs::path(flags.plot).extension();
+  if (!extension.empty() && strcasecmp(extension.c_str(), ".svg") != 0) {
+    throw UsageError(fmt::format("--plot {}: a plot is SVG; name it FILE.svg", flags.plot));
+  }
   const auto resolved = [](const std::string& name) {
     std::error_code pipe;
     const fs::path path = fs::weakly_canonical(fs::absolute(name), pipe);
@@ -94,8 +100,7 @@ void check_plot(const SolveFlags& flags) {
   const fs::path plot = resolved(flags.plot);
   for (const std::string& other : {flags.problem, flags.output}) {
     if (other.empty() || plot.empty()) continue;
-    if (plot == resolved(other) ||
-        (plot.parent_path() == resolved(other) && plot.extension() != ".svg")) {
+    if (plot == resolved(other) || (plot.parent_path() == resolved(other) && extension.empty())) {
       throw UsageError(fmt::format(
           "--plot {} would write over {}; give it a name of its own, FILE.svg", flags.plot, other));
     }

@@ -29,8 +29,8 @@ alidade_factor_set add_factors(alidade::Graph& graph, const ProblemFactors& fact
   std::vector<alidade::Graph::Constant> constants;
   constants.reserve(factors.constants.size());
   for (const auto& [name, values] : factors.constants) constants.emplace_back(name.c_str(), values);
-  const alidade_factor_set set =
-      graph.add_factors(factors.type.c_str(), factors.sets, factors.variables, constants);
+  const alidade_factor_set set = graph.add_factors(
+      factors.type.c_str(), factors.sets, factors.variables, constants, factors.residual_size);
   if (!factors.levels.empty()) graph.set_levels(set, matrix(factors.levels, 1));
   return set;
 }

@@ -70,6 +70,7 @@ struct ProblemFactors {
   void switch_off(std::int64_t factor);
 
   std::string name, type;
+  std::int32_t residual_size = 0;  ///< If the type leaves it open.
   std::vector<alidade_variable_set> sets;
   std::vector<std::int32_t> numbers;
   std::vector<double> cells, shared;

@@ -26,6 +26,7 @@ void view_edges(ProblemFactors& factors, const Edges& edges) {
   const std::int64_t count = std::ssize(factors.lines);
   factors.name = type.tag;
   factors.type = type.name;
+  factors.residual_size = type.dynamic_size;
   factors.variables = matrix(factors.numbers, std::ssize(factors.sets));
   factors.shared = type.shared;
   for (const EdgeType::Field& field : type.shared_fields) {

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <span>
 
+#include "host/formats/known_formats.hpp"
+
 namespace alidade::host::formats::g2o {
 namespace {
 
@@ -15,9 +17,22 @@ constexpr std::pair<std::string_view, int> kVectorTags[] = {{"VERTEX_XY", 2},
                                                             {"VERTEX_XYZ", 3},
                                                             {"VERTEX_POINTXYZ", 3}};
 
-/// The id of an offset follows their vertices, so they do not have the layout that plugins declare.
-constexpr std::pair<std::string_view, std::string_view> kOffsetTags[] = {
-    {"EDGE_SE3_TRACKXYZ", "se3.landmark"}, {"EDGE_SE3_PRIOR", "se3.prior"}};
+/// Lines that do not have the layout that plugins declare: the id of an offset follows their
+/// vertices, or the tag settles the size of a type that serves any.
+struct OwnEdgeTag {
+  std::string_view tag, type;
+  bool has_offset;
+  int size;
+};
+constexpr OwnEdgeTag kOwnEdgeTags[] = {{"EDGE_SE3_TRACKXYZ", "se3.landmark", true, 0},
+                                       {"EDGE_SE3_PRIOR", "se3.prior", true, 0},
+                                       {"EDGE_SE3_XYZ_PRIOR", "se3.position", true, 0},
+                                       {"EDGE_PRIOR_XY", "vector.prior", false, 2},
+                                       {"EDGE_POINTXYZ_PRIOR", "vector.prior", false, 3}};
+
+bool resembles_tag(std::string_view word) {
+  return word.starts_with("VERTEX") || word.starts_with("EDGE") || word.starts_with("PARAMS");
+}
 
 const char* tag_of(const alidade_component_info& component) {
   const char* tag = nullptr;
@@ -70,9 +85,10 @@ const VertexType* Tags::vertex_type(std::string_view name, int size, const TextR
 }
 
 EdgeType Tags::edge_type(const alidade_component_info& factor, std::string_view tag,
-                         const TextReader& reader) {
+                         int dynamic_size, const TextReader& reader) {
   const alidade_factor_shape& shape = *factor.factor_shape;
-  if (has_dynamic_size(shape)) {
+  const auto settled = [&](int size) { return size == ALIDADE_DYNAMIC ? dynamic_size : size; };
+  if (dynamic_size == 0 && has_dynamic_size(shape)) {
     reader.fail_here(fmt::format(
         "{} stands for the factor type '{}', whose sizes no line can settle", tag, factor.name));
   }
@@ -85,13 +101,15 @@ EdgeType Tags::edge_type(const alidade_component_info& factor, std::string_view 
     std::memcpy(type.shared.data(), shape.shared->defaults, shape.shared->size);
   }
   for (const alidade_slot& slot : std::span(shape.slots, shape.slot_count)) {
-    type.slots.push_back(vertex_type(slot.variable_type, slot.size, reader));
+    type.slots.push_back(vertex_type(slot.variable_type, settled(slot.size), reader));
   }
   for (const alidade_field& field : fields_of(shape.constants)) {
-    type.fields.push_back({field.name, field.type, field.count, field.offset});
-    type.constant_count += field.count;
+    type.fields.push_back({field.name, field.type, settled(field.count), field.offset});
+    type.constant_count += settled(field.count);
   }
-  type.information_count = shape.residual_size * (shape.residual_size + 1) / 2;
+  const int residual_size = settled(shape.residual_size);
+  type.information_count = residual_size * (residual_size + 1) / 2;
+  type.dynamic_size = dynamic_size;
   return type;
 }
 
@@ -102,11 +120,15 @@ Meaning Tags::look_up(std::string_view tag, const TextReader& reader) {
     if (tag == vector_tag) return meaning = {vertex_type(ALIDADE_VECTOR, size, reader)};
   }
   auto component = catalogue_.find([&](const auto& each) { return tag_of(each) == tag; });
-  bool has_offset = false;
-  for (const auto& [offset_tag, type] : kOffsetTags) {
-    if (component || tag != offset_tag) continue;
-    component = catalogue_.named(ALIDADE_FACTOR_TYPE, type);
-    has_offset = true;
+  OwnEdgeTag own{};
+  for (const OwnEdgeTag& each : kOwnEdgeTags) {
+    if (component || tag != each.tag) continue;
+    component = catalogue_.named(ALIDADE_FACTOR_TYPE, each.type);
+    own = each;
+  }
+  if (!component && meanings_.size() == 1 && !resembles_tag(tag)) {
+    reader.fail_here(fmt::format("the file begins with {}, which is no known g2o tag; {}{}",
+                                 quoted_word(tag), kKnownFormats, catalogue_.faults()));
   }
   if (!component) {
     reader.fail_here(fmt::format("no plugin declares the g2o tag {}; load one that does{}",
@@ -115,8 +137,9 @@ Meaning Tags::look_up(std::string_view tag, const TextReader& reader) {
   if (component->variable_shape != nullptr) {
     return meaning = {vertex_type(component->name, component->variable_shape->size, reader)};
   }
-  EdgeType& type = edge_types_.emplace(tag, edge_type(*component, tag, reader)).first->second;
-  type.has_offset = has_offset;
+  EdgeType& type =
+      edge_types_.emplace(tag, edge_type(*component, tag, own.size, reader)).first->second;
+  type.has_offset = own.has_offset;
   return meaning = {nullptr, &type};
 }
 

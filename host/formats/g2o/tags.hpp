@@ -38,6 +38,7 @@ struct EdgeType {
   /// The shared record with its defaults, since no line has room for those fields but the offset.
   std::vector<double> shared{};
   int constant_count = 0, information_count = 0;
+  int dynamic_size = 0;  ///< Of all that the factor type leaves open; 0 if it leaves nothing.
 
   [[nodiscard]] const Field* offset_field() const {
     const auto found = std::ranges::find(shared_fields, "offset", &Field::name);
@@ -70,7 +71,7 @@ class Tags {
  private:
   Meaning look_up(std::string_view tag, const TextReader& reader);
   const VertexType* vertex_type(std::string_view name, int size, const TextReader& reader);
-  EdgeType edge_type(const alidade_component_info& factor, std::string_view tag,
+  EdgeType edge_type(const alidade_component_info& factor, std::string_view tag, int dynamic_size,
                      const TextReader& reader);
 
   Catalogue catalogue_;

@@ -92,7 +92,8 @@ TEST_CASE_METHOD(Shell, "Bad usage exits with 2") {
        {"", "fly", "solve", "solve scene.txt --fast", "solve scene.txt --max-iterations -1",
         "solve scene.txt --device tpu", "solve scene.txt --repeat 0", "solve scene.txt -o ''",
         "solve scene.txt --loss huber:wide", "solve scene.txt --plot scene.txt",
-        "solve scene.txt -o a.svg --plot ./a.svg", "plugins --threads many"}) {
+        "solve scene.txt -o a.svg --plot ./a.svg", "solve scene.txt --plot a.png",
+        "plugins --threads many"}) {
     CAPTURE(arguments);
     CHECK(run("alidade " + arguments) == 2);
     CHECK_FALSE(err.empty());

@@ -149,6 +149,17 @@ TEST_CASE_METHOD(G2o, "Landmarks may have any of g2o's tags, and keep theirs") {
   check("VERTEX_XYZ 4", {1, 2, 3});
 }
 
+TEST_CASE_METHOD(G2o, "A g2o file may have priors on points, and on a pose's position in space") {
+  const Solved solved = solve("EDGE_PRIOR_XY 1 1 2 4 0 1\nEDGE_POINTXYZ_PRIOR 2 1 2 3" + kUnit3 +
+                              "PARAMS_SE3OFFSET 9 0 0 0 0 0 0 1\nVERTEX_SE3:QUAT 3 0 0 0 0 0 0 "
+                              "1\nEDGE_SE3_XYZ_PRIOR 3 9 4 5 6" +
+                              kUnit3);
+  CHECK(solved.summary.initial_cost == Approx((8 + 14 + 77) / 2.0));
+  check("VERTEX_XY 1", {1, 2});
+  check("VERTEX_TRACKXYZ 2", {1, 2, 3});
+  check("VERTEX_SE3:QUAT 3", {4, 5, 6, 0, 0, 0, 1});
+}
+
 const std::string kPair = "VERTEX_SE2 0 0 0 0\nVERTEX_SE2 1 2.5 0 0\nEDGE_SE2 0 1 1.5 0 0" + kUnit3;
 
 TEST_CASE_METHOD(G2o, "A g2o file reads the same however it was saved, and is written as it was") {
@@ -189,6 +200,9 @@ TEST_CASE_METHOD(G2o, "A fault in a g2o file is reported with the file, the line
   refused("VERTEX_XY -1 0 0\n", 1, "out of range");
   refused("VERTEX_XY 18446744073709551616 0 0\n", 1, "out of range");
   refused("VERTEX_XY 6.989586621679009793e18 0 0\n", 1, "plain digits");
+  refused("# .PCD v0.7\nVERSION 0.7\nFIELDS x y z\n", 2, "can be read are g2o, BAL");
+  refused("0.5 0.25 1.5\n", 1, "can be read are g2o, BAL");
+  refused("EDGE_WHEEL 0 1 2\n", 1, "no plugin declares");
   refused("# nothing\n", 1, "no vertices or edges");
 }
 
