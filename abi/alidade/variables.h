@@ -91,9 +91,10 @@ ALIDADE_API alidade_status alidade_graph_remove_variables(alidade_graph* graph,
 ///
 /// The points are those variables' present values; they, r and J never change. Factors count with
 /// their information and their loss's present weight, unless they are switched off; earlier priors
-/// on the removed variables are merged in. Fixed coordinates are taken as known. `*prior`, if that
-/// is not NULL, receives the prior's factor set, or -1 if nothing is left to know. The prior counts
-/// at every level, and its set can be described and removed.
+/// on the removed variables are merged in. Fixed coordinates are taken as known, as are removed
+/// ones on a bound. `*prior`, if that is not NULL, receives the prior's factor set, or -1 if
+/// nothing is left to know. The prior counts at every level, and its set can be described and
+/// removed.
 ALIDADE_API alidade_status alidade_graph_marginalise(alidade_graph* graph,
                                                      const alidade_variable_list* lists,
                                                      int64_t list_count, alidade_factor_set* prior,

@@ -24,6 +24,7 @@ struct ProblemState {
   double trial_cost, damping, growth;
   double predicted, damped;  ///< The step's gain, and the damping's share of twice that.
   double step_share;         ///< Its length over the state's, both as D measures them.
+  std::int32_t verdicts;     ///< The last steps in a row that found convergence.
   bool running, accepted;
 };
 
@@ -80,6 +81,7 @@ struct SolveProblems {
 struct JudgeProblems {
   std::int32_t count;
   BatchRules rules;
+  bool bounded;
   ProblemState* states;
   std::int64_t* report;
 };

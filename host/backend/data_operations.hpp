@@ -204,6 +204,15 @@ struct SumSquares {
   double* report;
 };
 
+/// Of the factors that are not `marked`, with `rows` values each.
+struct SumUnmarkedSquares {
+  std::int64_t count;
+  std::int32_t rows;
+  const double* values;
+  const std::int32_t* marked;
+  double* report;
+};
+
 /// Finds the first row with a value that is not finite, by its number in `origin` if that is given.
 struct FindNonFinite {
   StridedMatrix values;
@@ -215,6 +224,6 @@ struct FindNonFinite {
 using DataOperation =
     std::variant<CopyMatrix, ImportIndices, kernel::Grouping, FindStarts, Number, Permute,
                  FindPieces, BoundPairs, SampleBlocks, CountFlags, CountPairs, SumBefore, ListPairs,
-                 CountBlocks, ListBlocks, SumSquares, FindNonFinite>;
+                 CountBlocks, ListBlocks, SumSquares, SumUnmarkedSquares, FindNonFinite>;
 
 }  // namespace alidade::host

@@ -197,6 +197,19 @@ struct LimitSteps {
   std::int64_t* report;  ///< How many were shortened.
 };
 
+/// The share of a step that fits within the bounds.
+struct Room {
+  double share = 1;
+
+  ALIDADE_FN Room operator+(const Room& other) const { return {fmin(share, other.share)}; }
+};
+
+struct FindRoom {
+  Limits limits;
+  const double* steps;
+  Room* report;
+};
+
 /// Completes `moved`, which has what the type's `plus` made of the steps. Whatever does not move
 /// keeps its bits, and a coordinate that reaches its bound is exactly on it.
 struct FinishSteps {
@@ -222,6 +235,6 @@ struct HoldAtBounds {
 using GraphOperation =
     std::variant<FindSets, Renumber, MarkFactors, MarkVariables, FindRoots, WeighResiduals,
                  PickLoss, ApplyLoss, WeighJacobians, MergeSlots, ToTangent, PackJacobians,
-                 LimitSteps, FinishSteps, EnterBounds, HoldAtBounds>;
+                 LimitSteps, FindRoom, FinishSteps, EnterBounds, HoldAtBounds>;
 
 }  // namespace alidade::host

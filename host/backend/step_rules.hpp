@@ -10,6 +10,11 @@ constexpr double kStallDamping = 1e10;
 /// Of the floor under D: the least that a float holds.
 constexpr double kLeastFloor = 1e-36;
 
+/// Bounds hold coordinates by the gradient's signs, which a stiff factor's slightest strain can
+/// turn. So many steps in a row must find convergence, each from a state with less strain than the
+/// last.
+constexpr int kVerdictsWithBounds = 3;
+
 /// What an accepted step multiplies the damping by: Nielsen's rule, with a faster fall.
 ALIDADE_FN double damping_fall(double quality) {
   const double surplus = 2 * quality - 1;

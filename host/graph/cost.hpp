@@ -28,6 +28,9 @@ class SquareSum {
 /// The cost of a state at a level. It takes little memory, whatever the graph's size.
 double cost_of(Graph& graph, std::int32_t level, const State& state);
 
+/// That of the factors whose variables are all fixed.
+double constant_cost_of(Graph& graph, std::int32_t level);
+
 /// As alidade_graph_read_residuals().
 void read_residuals(Graph& graph, alidade_factor_set set, const alidade_array* residuals,
                     const alidade_array* chi2);

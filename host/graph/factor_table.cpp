@@ -129,7 +129,7 @@ void FactorTable::sort(int slot, std::int32_t variable_count) {
   device_->run(kernel::Grouping{arrays_.indices[slot].data(), count_, variable_count, order.data(),
                                 starts.data()});
   replace(gathered(order.data(), count_), count_);
-  std::fill(ascending_.begin(), ascending_.end(), false);
+  ascending_.assign(ascending_.size(), false);
   ascending_[slot] = true;
 }
 

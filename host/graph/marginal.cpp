@@ -21,11 +21,18 @@ Buffer<double> upload(Device& device, const auto& matrix) {
 
 }  // namespace
 
-Marginal::Marginal(Graph& graph, const std::vector<std::vector<std::uint8_t>>& removed)
+Marginal::Marginal(Graph& graph, const std::vector<std::vector<std::uint8_t>>& removed,
+                   bool holds_the_rest)
     : graph_(&graph),
       removed_(&removed),
       evaluator_(graph, {.level = std::numeric_limits<std::int32_t>::max(), .literal = true}),
-      quadratic_(std::make_unique<Quadratic>()) {}
+      quadratic_(std::make_unique<Quadratic>()) {
+  for (alidade_variable_set id = 0; id < std::ssize(graph.variables()); ++id) {
+    const std::vector<std::uint8_t> known = known_coordinates(id, holds_the_rest);
+    if (!known.empty())
+      evaluator_.hold(id, held_.emplace_back(graph.device().upload(known)).data());
+  }
+}
 
 Marginal::~Marginal() = default;
 
@@ -34,16 +41,24 @@ bool Marginal::is_removed(Variable variable) const {
   return !flags.empty() && flags[variable.second] != 0;
 }
 
-void Marginal::free_the_rest() {
-  for (alidade_variable_set id = 0; id < std::ssize(graph_->variables()); ++id) {
-    const VariableSet& set = graph_->variables()[id];
-    std::vector<std::uint8_t> held = set.fixed().host();
-    if (held.empty()) continue;
-    for (std::int64_t k = 0; k < std::ssize(held); ++k) {
-      if (!is_removed({id, k / set.tangent_size()})) held[k] = 0;
-    }
-    evaluator_.hold(id, held_.emplace_back(graph_->device().upload(held)).data());
+std::vector<std::uint8_t> Marginal::known_coordinates(alidade_variable_set id,
+                                                      bool holds_the_rest) const {
+  const VariableSet& set = graph_->variables()[id];
+  std::vector<std::uint8_t> known = set.fixed().host();
+  for (std::int64_t k = 0; k < std::ssize(known) && !holds_the_rest; ++k) {
+    if (!is_removed({id, k / set.tangent_size()})) known[k] = 0;
   }
+  if (!set.bounded() || (*removed_)[id].empty()) return known;
+  known.resize(set.unknowns());
+  const auto values =
+      graph_->device().download(set.values(), std::int64_t{set.count()} * set.size());
+  for (std::int64_t i = 0; i < set.count(); ++i) {
+    for (int k = 0; k < set.additive_size() && is_removed({id, i}); ++k) {
+      const std::int64_t coordinate = i * set.size() + k;
+      if (set.is_bound(coordinate, values[coordinate])) known[i * set.tangent_size() + k] = 1;
+    }
+  }
+  return known;
 }
 
 int Marginal::block_of(Variable variable) {

@@ -15,13 +15,13 @@ class Quadratic;
 class Marginal {
  public:
   /// `removed` has a flag for each variable of each set, or none for a set that loses nothing.
-  Marginal(Graph& graph, const std::vector<std::vector<std::uint8_t>>& removed);
+  /// Their coordinates that are fixed or on a bound are taken as known, and with `holds_the_rest`
+  /// the other variables' fixed ones too.
+  Marginal(Graph& graph, const std::vector<std::vector<std::uint8_t>>& removed,
+           bool holds_the_rest);
   Marginal(const Marginal&) = delete;
   Marginal& operator=(const Marginal&) = delete;
   ~Marginal();
-
-  /// From now on only the removed variables' fixed coordinates are taken as known.
-  void free_the_rest();
 
   [[nodiscard]] bool touches(const Prior& prior) const;
   void add(const FactorRange& range);
@@ -34,6 +34,8 @@ class Marginal {
 
   [[nodiscard]] bool is_removed(Variable variable) const;
   int block_of(Variable variable);
+  [[nodiscard]] std::vector<std::uint8_t> known_coordinates(alidade_variable_set id,
+                                                            bool holds_the_rest) const;
 
   Graph* graph_;
   const std::vector<std::vector<std::uint8_t>>* removed_;

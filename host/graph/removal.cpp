@@ -83,8 +83,7 @@ alidade_factor_set remove_variables(Graph& graph,
     flags[set] = device.upload(removed[set]);
   }
 
-  Marginal marginal(graph, removed);
-  if (!marginalises && !graph.priors().empty()) marginal.free_the_rest();
+  Marginal marginal(graph, removed, marginalises);
   std::vector<std::pair<FactorTable*, FactorTable::Remainder>> remainders;
   for (FactorTable& table : graph.tables()) {
     const Parting parting = part_by_variables(device, table, flags);

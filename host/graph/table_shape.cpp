@@ -44,7 +44,9 @@ TableShape::TableShape(const FactorType& factor_type, const alidade_factor_batch
       constants(type->shape.constants, given.own),
       shared(type->shape.shared, given.shared) {
   if (rows == ALIDADE_DYNAMIC) {
-    check_range(batch.residual_size, 1, ALIDADE_MAX_RESIDUAL_SIZE, "batch.residual_size");
+    check_range(
+        batch.residual_size, 1, ALIDADE_MAX_RESIDUAL_SIZE,
+        fmt::format("{} has as many residuals as you say, and batch.residual_size", type->name));
     rows = batch.residual_size;
   } else if (batch.residual_size != 0 && batch.residual_size != rows) {
     refuse("batch.residual_size is {}, but {} has {} residuals", batch.residual_size, type->name,

@@ -82,6 +82,9 @@ class VariableSet {
     return fixed_count_ > 0 && fixed_count_ == (count_ - removed_count()) * tangent_size();
   }
   [[nodiscard]] bool bounded() const { return bound_count_ > 0; }
+  [[nodiscard]] bool is_bound(std::int64_t coordinate, double value) const {
+    return bounded() && (value == lower_.host()[coordinate] || value == upper_.host()[coordinate]);
+  }
   /// The set's own limits on these values.
   [[nodiscard]] Limits limits(const double* values) const;
 

@@ -165,7 +165,7 @@ class ExplicitMethod final : public IterativeMethod {
   void reduce(Damping damping, double* blocks) override {
     Device& device = system_->device();
     device.clear(values_.data(), layout_->entries);
-    system_->reduce(damping, *layout_->placement, values_.data());
+    system_->reduce(damping, layout_->placement, values_.data());
     for (const BlockCopy& copy : layout_->mirrors) copy.run(device, values_.data(), values_.data());
     for (const BlockCopy& copy : layout_->diagonals) copy.run(device, values_.data(), blocks);
   }

@@ -23,7 +23,7 @@ class BlockRows {
       auto& [columns, offsets, first] = rows_[block];
       columns.push_back(block);
       std::ranges::sort(columns);
-      columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
+      columns.erase(std::ranges::unique(columns).begin(), columns.end());
       offsets.push_back(0);
       for (const std::int32_t column : columns)
         offsets.push_back(offsets.back() + pattern.sizes[column]);
@@ -184,8 +184,9 @@ RowLayout::RowLayout(Device& device, const Structure& structure,
   }
   starts = device.upload(all_starts);
   columns = device.upload(all_columns);
-  placement.emplace(device, structure, blocks,
-                    [&](std::int32_t row, std::int32_t column) { return rows.place(row, column); });
+  placement = Placement(device, structure, blocks, [&](std::int32_t row, std::int32_t column) {
+    return rows.place(row, column);
+  });
   mirrors = upward.upload(device);
   diagonals = outward.upload(device);
 }

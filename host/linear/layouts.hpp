@@ -14,6 +14,7 @@ using FindPlace = std::function<Place(std::int32_t row, std::int32_t column)>;
 constexpr Place kNowhere{-1, 0, 0};
 
 struct Placement {
+  Placement() = default;
   Placement(Device& device, const Structure& structure, const std::vector<BlockList>& blocks,
             const FindPlace& find);
 
@@ -46,7 +47,7 @@ struct RowLayout {
 
   std::int32_t entries = 0;
   Buffer<std::int32_t> starts, columns;
-  std::optional<Placement> placement;
+  Placement placement;
   /// To the upper triangle, and to diagonal_places().
   std::vector<BlockCopy> mirrors, diagonals;
 };

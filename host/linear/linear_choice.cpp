@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "host/fail.hpp"
 
@@ -96,7 +97,7 @@ void LinearChoice::find_prices(const Speeds& speeds, bool frugal) {
             size * width * width * speeds.cholesky_flop_seconds) /
            iteration_seconds_;
   };
-  if (size <= kMostAutomaticDenseUnknowns) prices_.dense = banded(size / std::sqrt(3), 1);
+  if (size <= kMostAutomaticDenseUnknowns) prices_.dense = banded(size / std::numbers::sqrt3, 1);
   if (size <= (structure.eliminates() ? kLikelyDenseUnknowns : kSurelyDenseUnknowns)) return;
   if (!structure.eliminates()) analyse();
 

@@ -42,7 +42,7 @@ std::vector<std::int32_t> find_cuts(Graph& graph, const Member& largest, bool ti
   }
   cuts.push_back(largest.slot < 0 ? all.count
                                   : graph.variables()[all.shape().slots[largest.slot].set].count());
-  cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+  cuts.erase(std::ranges::unique(cuts).begin(), cuts.end());
   return cuts;
 }
 

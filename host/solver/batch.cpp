@@ -95,7 +95,8 @@ class BatchSolver {
       find_steps();
       trial_.move_within_limits(plan_->structure().moved, present_);
       sum_costs(trial_);
-      running = device_->report_of(JudgeProblems{count_, rules_, states_.data(), nullptr});
+      running = device_->report_of(
+          JudgeProblems{count_, rules_, graph_->bounded(), states_.data(), nullptr});
       accept();
     }
     return states_.data();

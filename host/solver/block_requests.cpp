@@ -31,6 +31,7 @@ std::vector<BlockRequest> read_requests(Graph& graph, const alidade_block_reques
                                         std::int64_t count) {
   check_range(count, 0, ALIDADE_MAX_COUNT, "request_count");
   std::vector<BlockRequest> checked;
+  checked.reserve(count);
   for (std::int32_t i = 0; i < count; ++i) {
     checked.emplace_back(graph, sized_element(requests, i, "requests"));
   }

@@ -35,9 +35,10 @@ class Dogleg final : public Optimiser {
     }
 
     const double length = write_step();
-    const bool shortened = work_->move();
     Trial trial = full_;
-    if (shortened || radius_ < newton_length_) trial.taken = work_->predict();
+    trial.taken = work_->move_up_to_bounds();
+    const bool shortened = trial.taken.has_value();
+    if (!shortened && radius_ < newton_length_) trial.taken = work_->predict();
     trial.cost_after = work_->trial_cost();
     outcome.quality = trial.quality();
     outcome.ending = judge(trial);
@@ -116,7 +117,7 @@ class Dogleg final : public Optimiser {
     if (!trial.cut_off && regularisation_ <= 100 * kLeastRegularisation) {
       if (trial.sums.largest_share <= options.step_tolerance) return kSmallStep;
       if (std::max(gain, trial.cost_before - trial.cost_after) <=
-          options.cost_tolerance * trial.cost_before) {
+          work_->small_gain(trial.cost_before)) {
         return kSmallGain;
       }
     }

@@ -19,8 +19,8 @@ constexpr Ending kAtRounding{ALIDADE_CONVERGED,
                              "what is left to gain is below the rounding of the cost"};
 constexpr Ending kSmallStep{ALIDADE_CONVERGED, "the step is below step_tolerance"};
 constexpr Ending kSmallGain{ALIDADE_CONVERGED, "the change in cost is below cost_tolerance"};
-constexpr Ending kStalled{ALIDADE_STALLED,
-                          "no step lowers the cost; check the factors' derivatives"};
+constexpr Ending kStalled{
+    ALIDADE_STALLED, "no step lowers the cost: it jumps here, or a factor's derivatives are wrong"};
 
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 

@@ -21,8 +21,12 @@ class LevenbergMarquardt final : public Optimiser {
     work_->linearize();
     const Damping damping = control_.damping();
     const Trial trial = try_step(cost, damping);
-    Outcome outcome{std::nullopt,    control_.judge(trial),   damping.factor,
-                    trial.quality(), trial.linear_iterations, std::isfinite(trial.predicted())};
+    Outcome outcome{std::nullopt,
+                    control_.judge(trial, work_->small_gain(cost)),
+                    damping.factor,
+                    trial.quality(),
+                    trial.linear_iterations,
+                    std::isfinite(trial.predicted())};
     if (trial.acceptable()) {
       work_->accept();
       outcome.cost = trial.cost_after;
@@ -44,7 +48,7 @@ class LevenbergMarquardt final : public Optimiser {
   [[nodiscard]] bool deserves_second_step(const Trial& trial) const {
     return second_chances_ > 0 && trial.exact && !work_->eliminates() &&
            std::isfinite(trial.cost_after) && trial.quality() < kPoorQuality &&
-           trial.predicted() > work_->options().cost_tolerance * trial.cost_before &&
+           trial.predicted() > work_->small_gain(trial.cost_before) &&
            trial.predicted() > cost_noise(trial);
   }
 
@@ -59,7 +63,7 @@ class LevenbergMarquardt final : public Optimiser {
       return trial;
     }
     Trial trial = work_->find_step(cost, damping, control_.accuracy());
-    if (work_->move()) trial.taken = work_->predict();
+    trial.taken = work_->move_up_to_bounds();
     trial.cost_after = work_->trial_cost();
     return trial;
   }

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "host/backend/step_rules.hpp"
 #include "host/solver/algorithm.hpp"
 
 namespace alidade::host {
@@ -78,6 +79,7 @@ alidade_summary minimise(Graph& graph, Plan& plan, const SolveOptions& options,
     ending = report({summary.final_cost, {}});
   }
   const std::unique_ptr<Optimiser> optimiser = make_optimiser(work, summary.final_cost, start);
+  int verdicts = 0;
   while (!ending) {
     Outcome outcome = optimiser->step(summary.final_cost);
     ++summary.iterations;
@@ -89,6 +91,10 @@ alidade_summary minimise(Graph& graph, Plan& plan, const SolveOptions& options,
       outcome.ending = {ALIDADE_STALLED,
                         "a factor's derivative is not finite at the present state"};
     }
+    const bool converged = outcome.ending && outcome.ending->termination == ALIDADE_CONVERGED;
+    verdicts = converged ? verdicts + 1 : 0;
+    if (converged && outcome.cost && graph.bounded() && verdicts < kVerdictsWithBounds)
+      outcome.ending.reset();
     ending = report(outcome);
   }
 

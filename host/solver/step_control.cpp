@@ -56,7 +56,8 @@ void StepControl::start_afresh() {
   small_gain_.reset();
 }
 
-std::optional<Ending> StepControl::judge(const Trial& trial) {
+std::optional<Ending> StepControl::judge(const Trial& trial, double negligible) {
+  negligible_ = negligible;
   longest_solve_ = std::max(longest_solve_, trial.linear_iterations);
   if (trial.cut_off) ++cut_off_solves_;
   std::optional<Ending> ending = test_convergence(trial);
@@ -80,8 +81,7 @@ std::optional<Ending> StepControl::judge(const Trial& trial) {
 /// damping. The last condition leaves out a free gauge, along which a step is only noise.
 bool StepControl::is_held_back(const Trial& trial) const {
   return !trial.cut_off && trial.acceptable() && trial.quality() > 0.75 &&
-         trial.kept_damped > trial.predicted() / 2 &&
-         trial.kept_damped > 1e-3 * options_->cost_tolerance * trial.cost_before;
+         trial.kept_damped > trial.predicted() / 2 && trial.kept_damped > 1e-3 * negligible_;
 }
 
 std::optional<Ending> StepControl::test_convergence(const Trial& trial) {
@@ -94,8 +94,7 @@ std::optional<Ending> StepControl::test_convergence(const Trial& trial) {
   if (damping_ <= 1 && !trial.cut_off && trial.sums.largest_share <= options_->step_tolerance) {
     return kSmallStep;
   }
-  if (std::max(gain, trial.cost_before - trial.cost_after) >
-      options_->cost_tolerance * trial.cost_before) {
+  if (std::max(gain, trial.cost_before - trial.cost_after) > negligible_) {
     if (earlier_gain && !trial.cut_off) plateau_ = trial.linear_iterations;
     return std::nullopt;
   }

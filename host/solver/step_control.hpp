@@ -24,8 +24,9 @@ class StepControl {
   [[nodiscard]] Damping damping() const { return {damping_, floor_, by_identity_}; }
   [[nodiscard]] Accuracy accuracy() const;
 
-  /// Takes the outcome of a step with damping(), and returns why to stop if that is due.
-  std::optional<Ending> judge(const Trial& trial);
+  /// Takes the outcome of a step with damping(), and returns why to stop if that is due. A gain up
+  /// to `negligible` is small.
+  std::optional<Ending> judge(const Trial& trial, double negligible);
 
   /// Whether the last step showed what float Jacobians can cause: no solution, a stall, or a
   /// direction too weak for the damping that they need.
@@ -48,6 +49,7 @@ class StepControl {
   bool probing_floor_ = false, floor_is_needed_ = false;
   /// The starting cost, or 1 if that is less: what a cost is called tiny against.
   double cost_unit_ = 1;
+  double negligible_ = 0;
   /// What the last step predicted, if it was a small one.
   std::optional<double> small_gain_;
   int steps_at_floor_ = 0;

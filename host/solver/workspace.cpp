@@ -79,6 +79,7 @@ Workspace::Workspace(Graph& graph, Plan& plan, const SolveOptions& options)
     : graph_(&graph),
       plan_(&plan),
       options_(&options),
+      constant_cost_(constant_cost_of(graph, options.model.level)),
       present_(graph),
       trial_(graph),
       before_bounds_(graph),
@@ -164,6 +165,33 @@ double Workspace::predict() {
 
 bool Workspace::move() {
   return trial_.move_within_limits(plan_->structure().moved, *linearized_at_);
+}
+
+// Clipping one coordinate strains the stiff factors on it. Damping would cure that only by stopping
+// short of the bound, again and again.
+std::optional<double> Workspace::move_up_to_bounds() {
+  Device& device = graph_->device();
+  Room room;
+  for (const alidade_variable_set id : plan_->structure().moved) {
+    const VariableSet& set = graph_->variables()[id];
+    if (!set.bounded()) continue;
+    room = room + device.report_of(
+                      FindRoom{set.limits(linearized_at_->values(id)), trial_.steps(id), nullptr});
+  }
+  if (room.share >= 1) {
+    move();
+    return std::nullopt;
+  }
+  const auto whole = device.enlarged(trial_.steps(), 1, graph_->columns(), graph_->columns());
+  const auto take = [&](double share) {
+    device.run(Combine{graph_->columns(), share, whole.data(), 0, nullptr, trial_.steps()});
+    move();
+    return predict();
+  };
+  const double just_past = room.share * (1 + 1e-12);
+  const double stopped = take(just_past);
+  const double clipped = take(1);
+  return clipped >= stopped ? clipped : take(just_past);
 }
 
 double Workspace::trial_cost() const { return cost_of(*graph_, options_->model.level, trial_); }

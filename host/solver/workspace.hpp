@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 
@@ -58,6 +59,9 @@ class Workspace {
   /// Moves the trial state by its steps, within their limits, and returns whether a bound shortened
   /// any.
   bool move();
+  /// Likewise, but a step that meets a bound may instead stop there as a whole, if the model
+  /// prefers that. Returns the fall that is then predicted, or nothing if it meets none.
+  std::optional<double> move_up_to_bounds();
   [[nodiscard]] double trial_cost() const;
   /// Makes the trial state the graph's.
   void accept();
@@ -78,6 +82,10 @@ class Workspace {
   [[nodiscard]] State& trial() { return trial_; }
   [[nodiscard]] LinearSolver& solver() const { return *solver_; }
   [[nodiscard]] Jacobian jacobian() const { return {*graph_, *plan_, *linearization_}; }
+  /// The gain that cost_tolerance calls small at this cost.
+  [[nodiscard]] double small_gain(double cost) const {
+    return options_->cost_tolerance * std::max(cost - constant_cost_, 0.0);
+  }
   [[nodiscard]] bool eliminates() const { return plan_->structure().eliminates(); }
   [[nodiscard]] std::int64_t residual_count() const { return residual_count_; }
   void describe(alidade_summary& summary) const;
@@ -89,6 +97,7 @@ class Workspace {
   Plan* plan_;
   const SolveOptions* options_;
   std::int64_t residual_count_ = 0;
+  double constant_cost_;
   State present_, trial_, before_bounds_;
   std::optional<LinearChoice> choice_;
   std::unique_ptr<Linearization> linearization_;

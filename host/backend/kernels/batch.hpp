@@ -135,7 +135,9 @@ ALIDADE_FN std::int64_t element(const JudgeProblems& job, std::int64_t problem) 
   }
   // Where the cost and the state vanish together, no step is small beside them.
   const bool vanished = state.cost <= DBL_EPSILON * DBL_EPSILON * fmin(state.initial_cost, 1.0);
-  if ((small && undamped) || (at_rounding && !state.accepted) || vanished) {
+  state.verdicts = small && undamped ? state.verdicts + 1 : 0;
+  if (state.verdicts >= (job.bounded && state.accepted ? kVerdictsWithBounds : 1) ||
+      (at_rounding && !state.accepted) || vanished) {
     return conclude(state, ALIDADE_CONVERGED, job.rules);
   }
   return conclude(state, state.damping > kStallDamping ? int{ALIDADE_STALLED} : -1, job.rules);

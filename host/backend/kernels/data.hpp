@@ -139,6 +139,10 @@ void run(const Executor& executor, const SumSquares& job) {
   executor.reduce(job.count, Square{job.values}, job.report);
 }
 
+ALIDADE_FN double element(const SumUnmarkedSquares& job, std::int64_t i) {
+  return job.marked[i / job.rows] == 0 ? job.values[i] * job.values[i] : 0;
+}
+
 struct CheckRow {
   FindNonFinite job;
 

@@ -56,6 +56,26 @@ void run(const Executor& executor, const LimitSteps& job) {
   executor.reduce(job.limits.count, LimitStep{job}, job.report);
 }
 
+struct FindVariableRoom {
+  FindRoom job;
+
+  ALIDADE_FN Room operator()(std::int64_t variable) const {
+    const LimitedVariable at{&job.limits, variable};
+    Room room;
+    for (int k = 0; at.bounded(k); ++k) {
+      const double step = job.steps[at.in_steps(k)];
+      if (step != 0)
+        room = room + Room{((step < 0 ? at.lower(k) : at.upper(k)) - at.value(k)) / step};
+    }
+    return room;
+  }
+};
+
+template <class Executor>
+void run(const Executor& executor, const FindRoom& job) {
+  executor.reduce(job.limits.count, FindVariableRoom{job}, job.report);
+}
+
 struct FinishStep {
   FinishSteps job;
 

@@ -12,7 +12,8 @@ namespace alidade::host::kernels {
 
 /// column = scale root column. The root is triangular, so this can be done in place.
 template <class T>
-ALIDADE_FN void multiply_column(const double* root, double scale, int rows, T* column, int step) {
+ALIDADE_FN void multiply_column(const double* root, double scale, std::int64_t rows, T* column,
+                                std::int64_t step) {
   for (int row = 0; row < rows; ++row) {
     double sum = root != nullptr ? 0 : column[row * step];
     for (int k = row; root != nullptr && k < rows; ++k)
@@ -100,22 +101,23 @@ struct WeighColumns {
 
   ALIDADE_FN void weigh(std::int64_t i, const WeighedSlot& slot, int k, bool in_use,
                         const double* root) const {
-    const int rows = job.weighing.rows;
+    const std::int64_t rows = job.weighing.rows;
     T* column = static_cast<T*>(slot.jacobian) + i * rows * slot.size + k;
+    const std::int64_t step = slot.size;
     const double scale = job.losses != nullptr ? job.losses[3 * i] : 1;
     if (!in_use || scale == 0 ||
         (slot.held != nullptr && slot.held[std::int64_t{slot.index[i]} * slot.size + k] != 0)) {
-      for (int row = 0; row < rows; ++row) column[row * slot.size] = 0;
+      for (int row = 0; row < rows; ++row) column[row * step] = 0;
       return;
     }
-    if (root != nullptr || scale != 1) multiply_column(root, scale, rows, column, slot.size);
+    if (root != nullptr || scale != 1) multiply_column(root, scale, rows, column, step);
     if (job.losses == nullptr || job.losses[3 * i + 1] == 0) return;
 
     const double* residual = job.residuals + i * rows;
     double along = 0;
-    for (int row = 0; row < rows; ++row) along += residual[row] * column[row * slot.size];
+    for (int row = 0; row < rows; ++row) along += residual[row] * column[row * step];
     for (int row = 0; row < rows; ++row) {
-      column[row * slot.size] -= static_cast<T>(job.losses[3 * i + 1] * along * residual[row]);
+      column[row * step] -= static_cast<T>(job.losses[3 * i + 1] * along * residual[row]);
     }
   }
 };

@@ -65,7 +65,8 @@ Sketch::Sketch(const Problem& problem) {
   }
   thinned = thin(trajectories, kMostPoses);
   for (Members& run : trajectories) {
-    thinned |= thin(run, std::max<std::size_t>(2, run.size() * kMostSteps / std::max(steps, kMostSteps)));
+    thinned |=
+        thin(run, std::max<std::size_t>(2, run.size() * kMostSteps / std::max(steps, kMostSteps)));
   }
   thinned |= thin(closures, kMostClosures, 2);
   thinned |= thin(poses, kMostPoses);

@@ -1,6 +1,9 @@
 #include "host/linear/cholesky/leaves.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <suitesparse/camd.h>
 #include <utility>
 
 namespace alidade::host {
@@ -13,26 +16,31 @@ constexpr double kMostLeafShare = 0.1;
 }  // namespace
 
 Leaves::Leaves(const Adjacency& graph) {
+  // Minimum degree sets the densest blocks aside, such as a camera that all images share.
+  const double dense = CAMD_DEFAULT_DENSE * std::sqrt(graph.count());
   double squares = 0;
   for (std::int32_t block = 0; block < graph.count(); ++block) {
     const auto degree = static_cast<double>(graph.of(block).size());
-    squares += degree * degree;
+    squares += degree * std::min(degree, dense);
   }
   const double crowding = squares / std::max(graph.starts.back(), 1);
   if (crowding < kLeastCrowdedDegree) return;
 
   constexpr std::int32_t kLeaf = -1;
   std::vector<std::int32_t> places(graph.count());
-  for (std::int32_t block = 0; block < graph.count(); ++block) {
+  std::vector<std::int32_t> fewest_first(graph.count());
+  std::iota(fewest_first.begin(), fewest_first.end(), 0);
+  std::ranges::stable_sort(fewest_first, {},
+                           [&](std::int32_t block) { return graph.of(block).size(); });
+  for (const std::int32_t block : fewest_first) {
     const auto near = graph.of(block);
-    if (static_cast<double>(near.size()) < kMostLeafShare * crowding &&
-        std::ranges::none_of(near, [&](std::int32_t other) { return places[other] == kLeaf; })) {
+    if (static_cast<double>(near.size()) >= kMostLeafShare * crowding) break;
+    if (std::ranges::none_of(near, [&](std::int32_t other) { return places[other] == kLeaf; }))
       places[block] = kLeaf;
-      blocks.push_back(block);
-    } else {
-      places[block] = static_cast<std::int32_t>(others.size());
-      others.push_back(block);
-    }
+  }
+  for (std::int32_t block = 0; block < graph.count(); ++block) {
+    if (places[block] != kLeaf) places[block] = static_cast<std::int32_t>(others.size());
+    (places[block] == kLeaf ? blocks : others).push_back(block);
   }
   if (blocks.empty()) return;
 

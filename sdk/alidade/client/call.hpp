@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include <alidade/alidade.h>
@@ -57,6 +58,11 @@ alidade_array matrix(const T* data, std::int64_t rows, std::int64_t columns) {
 /// Views a vector as rows of `columns` elements.
 template <class T>
 alidade_array matrix(const std::vector<T>& values, std::int64_t columns) {
+  if (columns < 1 || std::ssize(values) % columns != 0) {
+    throw Error(
+        ALIDADE_INVALID_ARGUMENT,
+        std::to_string(values.size()) + " values do not make rows of " + std::to_string(columns));
+  }
   return matrix(values.data(), static_cast<std::int64_t>(values.size()) / columns, columns);
 }
 

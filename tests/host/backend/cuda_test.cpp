@@ -111,7 +111,7 @@ TEST_CASE("Weights, limits, steps and answers may all be device arrays") {
     graph.set_levels(0, place(Numbers{0, 0, 0, ALIDADE_OFF, 0}, 1));
     graph.remove_factors(0, place(Numbers{4}, 1));
     graph.set_fixed(0, place(Numbers{0}, 1), place(std::vector<std::uint8_t>{1}, 1));
-    graph.set_bounds(0, place(Numbers{2}, 1), place(Reals{1.9, -INFINITY, -INFINITY}, 3),
+    graph.set_bounds(0, place(Numbers{2}, 1), place(Reals{1.9, -HUGE_VAL, -HUGE_VAL}, 3),
                      std::nullopt);
     graph.solve();
 
