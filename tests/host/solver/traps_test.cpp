@@ -70,7 +70,7 @@ TEST_CASE("The cost of factors on fixed variables alone does not end a solve ear
 TEST_CASE(
     "A long window that is held by its oldest pose is as unsure of its heading as the whole "
     "history is") {
-  constexpr int kSteps = 200;
+  constexpr int kSteps = 1200;
   constexpr int kReach = 3;
   Context context = make_context();
   const auto heading_variance = [&](std::size_t width) {
@@ -89,11 +89,11 @@ TEST_CASE(
       for (int back = 1; back <= std::min(step, kReach); ++back) {
         pairs.insert(pairs.end(), {window[window.size() - back], newest});
         measurements.insert(measurements.end(), {back + 0.05 * random.normal(),
-                                                 0.05 * random.normal(), 0.1 * random.normal()});
+                                                 0.05 * random.normal(), 0.02 * random.normal()});
       }
       const auto edges = graph.add_factors("se2.between", {0, 0}, matrix(pairs, 2),
                                            {{"measurement", matrix(measurements, 3)}});
-      graph.set_information(edges, matrix(Reals{400, 400, 100}, 3));
+      graph.set_information(edges, matrix(Reals{400, 400, 2500}, 3));
       window.push_back(newest);
       graph.fix(0, {window.front()});
       if (width < kSteps || step == kSteps) graph.solve();
@@ -106,7 +106,7 @@ TEST_CASE(
     graph.covariance({{0, 0, matrix(Numbers{window.back()}, 1), matrix(block, 9)}});
     return block[8];
   };
-  CHECK(heading_variance(4) == Approx(heading_variance(kSteps + 1)).epsilon(0.03));
+  CHECK(heading_variance(8) == Approx(heading_variance(kSteps + 1)).epsilon(0.03));
 }
 
 TEST_CASE("A camera that all images share does not spoil the order of a covariance") {
