@@ -11,15 +11,12 @@
 #include <alidade/portable.hpp>
 
 #include "host/backend/place.hpp"
+#include "host/backend/tiling.hpp"
 
 namespace alidade::host {
 
 constexpr int kCpuTile = 64;
 constexpr int kCudaTile = 32;
-
-ALIDADE_FN constexpr std::int32_t tiles_over(std::int32_t count, std::int32_t tile) {
-  return (count + tile - 1) / tile;
-}
 
 /// A tile's place among those on and below the diagonal, taken by columns.
 ALIDADE_FN std::int64_t tile_number(std::int64_t rows, std::int64_t row, std::int64_t column) {

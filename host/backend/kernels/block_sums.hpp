@@ -14,10 +14,9 @@
 
 #include "host/backend/kernels/ladder.hpp"
 #include "host/backend/kernels/segment_sums.hpp"
+#include "host/backend/tiling.hpp"
 
 namespace alidade::host::kernels {
-
-ALIDADE_FN int tiles_over(int size, int tile) { return (size + tile - 1) / tile; }
 
 /// A thread owns one square tile of one piece. On CUDA tiles are small: the threads of one piece
 /// are neighbours and read the same lines, and few registers leave many loads in flight.
