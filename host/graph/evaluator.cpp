@@ -64,8 +64,7 @@ void Evaluator::call(const FactorRange& range, const SlotValues& values, const s
 
 bool Evaluator::changes_rows(const FactorRange& range) const {
   const TableWeights& weights = range.table->weights();
-  return weights.selects(settings_.level) ||
-         (settings_.weighs && (weights.has_information || !weights.losses.empty()));
+  return weights.selects(settings_.level) || (settings_.weighs && weights.weighs());
 }
 
 Buffer<double> Evaluator::weigh_residuals(const FactorRange& range, double* residuals,

@@ -43,6 +43,9 @@ struct TableWeights {
     return level != Weighing::kEveryFactor && (own_levels || highest_level > level);
   }
 
+  /// Whether any set has information or a loss.
+  [[nodiscard]] bool weighs() const { return has_information || !losses.empty(); }
+
   Buffer<SetWeights> sets;
   Buffer<double> loss_parameters;
   Buffer<char> shared;

@@ -56,9 +56,7 @@ OpenModel::OpenModel(Graph& graph, Plan& plan, const ModelOptions& options)
 }
 
 Linearization& OpenModel::plain() {
-  const auto is_weighted = [](FactorTable& table) {
-    return table.weights().has_information || !table.weights().losses.empty();
-  };
+  const auto is_weighted = [](FactorTable& table) { return table.weights().weighs(); };
   if (std::ranges::none_of(graph_->tables(), is_weighted)) return weighted_;
   if (plain_) return *plain_;
   Evaluator::Settings settings = weighted_.evaluator().settings();
