@@ -2,13 +2,9 @@
 
 using namespace alidade::host;
 
-void alidade_graph::require_idle() const {
-  if (solving) refuse("the graph is being solved; change it once alidade_solve has returned");
-}
-
 void alidade_graph::expect(Change change) {
   if (change == Change::kNone) return;
-  require_idle();
+  if (solving) refuse("the graph is being solved; change it once alidade_solve has returned");
   if (change >= Change::kWeights) model.reset();
   if (change >= Change::kFactors) plan.reset();
 }

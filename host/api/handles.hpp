@@ -50,9 +50,7 @@ struct alidade_graph {
   explicit alidade_graph(std::shared_ptr<alidade::host::Context> owner)
       : context(std::move(owner)), graph(context->device) {}
 
-  /// Refuses a change while the graph is being solved.
-  void require_idle() const;
-  /// Lets go of what the change will undo.
+  /// Refuses a change while the graph is being solved, and else lets go of what it will undo.
   void expect(alidade::host::Change change);
   /// Also lets go of the model.
   alidade::host::Plan& plan_for(const alidade::host::Arrangement& arrangement);
