@@ -15,6 +15,7 @@ add_shipped_plugin(chordal)
 add_shipped_plugin(imu)
 add_shipped_plugin(losses)
 add_shipped_plugin(manifolds)
+add_shipped_plugin(metrics)
 add_shipped_plugin(slam)
 
 # An initialiser has no device code.

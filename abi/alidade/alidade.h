@@ -14,6 +14,7 @@
 #include <alidade/array.h>
 #include <alidade/batch.h>
 #include <alidade/blocks.h>
+#include <alidade/collection.h>
 #include <alidade/context.h>
 #include <alidade/derivatives.h>
 #include <alidade/device.h>
@@ -22,6 +23,7 @@
 #include <alidade/factors.h>
 #include <alidade/graph.h>
 #include <alidade/log.h>
+#include <alidade/match.h>
 #include <alidade/model.h>
 #include <alidade/options.h>
 #include <alidade/plugins.h>

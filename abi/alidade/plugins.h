@@ -20,7 +20,8 @@ enum {
   ALIDADE_FACTOR_TYPE = 1,
   ALIDADE_VARIABLE_TYPE = 2,
   ALIDADE_LOSS = 3,
-  ALIDADE_INITIALISER = 4
+  ALIDADE_INITIALISER = 4,
+  ALIDADE_MATCHER = 5
 };
 
 /// The pointers in these two structs live as long as the context.

@@ -97,6 +97,8 @@ const char* kind_name(alidade_component_kind kind) {
       return "loss";
     case ALIDADE_INITIALISER:
       return "initialiser";
+    case ALIDADE_MATCHER:
+      return "matcher";
     default:
       return "component";
   }
@@ -112,6 +114,8 @@ std::unique_ptr<Component> read_component(const alidade_component& table, const 
       return read_as<Loss, alidade_loss>(table, plugin);
     case ALIDADE_INITIALISER:
       return read_as<Initialiser, alidade_initialiser>(table, plugin);
+    case ALIDADE_MATCHER:
+      return read_as<Matcher, alidade_matcher>(table, plugin);
     default:
       refuse("it is of kind {}, which this library does not know", table.kind);
   }
@@ -173,6 +177,26 @@ Initialiser::Initialiser(const alidade_initialiser& table, const char* plugin_na
   const char* const* types = &required(table.factor_types, "factor_types");
   for (int i = 0; i < table.factor_type_count; ++i) {
     factor_types.emplace_back(required_name(types[i], "one of factor_types"));
+  }
+}
+
+Matcher::Matcher(const alidade_matcher& table, const char* plugin_name)
+    : Component(table.component, plugin_name, table.devices) {
+  if (name == "auto") refuse("that name is the library's own");
+  check_range(table.metric_count, 1, ALIDADE_FLOAT64, "metric_count");
+  for (int i = 0; i < table.metric_count; ++i) {
+    const alidade_metric metric = known_part(sized_element(table.metrics, i, "metrics"));
+    if (alidade_element_size(metric.type) == 0) {
+      refuse("a metric has the unknown type {}", metric.type);
+    }
+    if (std::ranges::find(metrics, metric.type, &alidade_metric::type) != metrics.end()) {
+      refuse("it has two metrics for {}", alidade_element_name(metric.type));
+    }
+    check_range(metric.score_kind, 0, ALIDADE_SCORE_REAL, "score_kind");
+    required(metric.nearest, "nearest");
+    required(metric.mark, "mark");
+    required(metric.score, "score");
+    metrics.push_back(metric);
   }
 }
 

@@ -8,6 +8,7 @@
 #include <alidade/plugin/factor.h>
 #include <alidade/plugin/initialiser.h>
 #include <alidade/plugin/loss.h>
+#include <alidade/plugin/matcher.h>
 #include <alidade/plugin/variable.h>
 
 namespace alidade::host {
@@ -109,6 +110,13 @@ struct Initialiser final : Component {
 
   std::vector<std::string> factor_types;
   decltype(alidade_initialiser::estimate) estimate;
+};
+
+struct Matcher final : Component {
+  static constexpr alidade_component_kind kKind = ALIDADE_MATCHER;
+  Matcher(const alidade_matcher& table, const char* plugin_name);
+
+  std::vector<alidade_metric> metrics;
 };
 
 }  // namespace alidade::host

@@ -3,5 +3,6 @@
 
 #include <alidade/client/context.hpp>
 #include <alidade/client/graph.hpp>
+#include <alidade/client/matches.hpp>
 #include <alidade/client/model.hpp>
 #include <alidade/client/problem.hpp>

@@ -1,4 +1,4 @@
-/// Builds a plugin's C tables from functors, variable types, losses and initialisers.
+/// Builds a plugin's C tables from functors, variable types, losses, initialisers and metrics.
 #pragma once
 
 #include <array>
@@ -6,6 +6,7 @@
 #include <alidade/detail/factor_type.hpp>
 #include <alidade/detail/initialiser_type.hpp>
 #include <alidade/detail/loss_type.hpp>
+#include <alidade/detail/matcher_type.hpp>
 #include <alidade/detail/variable_type.hpp>
 
 namespace alidade {
@@ -16,12 +17,14 @@ constexpr const alidade_component* table_of() {
     return &detail::FactorType<Component>::kTable.component;
   } else if constexpr (requires { Component::kFactorTypes; }) {
     return &detail::InitialiserType<Component>::kTable.component;
+  } else if constexpr (detail::Matcher<Component>) {
+    return &detail::MatcherType<Component>::kTable.component;
   } else if constexpr (Manifold<Component>) {
     return &detail::VariableType<Component>::kTable.component;
   } else {
     static_assert(detail::LossFunction<Component>,
-                  "a factor type needs a Shape, a variable type a kTangentSize, and a loss an "
-                  "operator()(double chi2, double* rho) const");
+                  "a factor type needs a Shape, a variable type a kTangentSize, a metric an "
+                  "Element, and a loss an operator()(double chi2, double* rho) const");
     return &detail::LossType<Component>::kTable.component;
   }
 }

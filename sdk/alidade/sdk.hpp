@@ -33,10 +33,19 @@
 ///   static constexpr auto name = "acme.trilateration";
 ///   static constexpr std::array kFactorTypes{"acme.range"};
 ///   static void estimate(const kernel::Cpu& threads, const alidade_initialiser_call& call);
+///
+/// A METRIC for matching descriptors is a struct with
+///
+///   static constexpr auto name = "acme.l1";
+///   using Element = float;
+///   ALIDADE_FN float operator()(const float* a, const float* b, int size) const;
+///
+/// metric.hpp has a faster form, for a distance that is a sum over the elements.
 #pragma once
 
 #include <alidade/dual.hpp>
 #include <alidade/dynamic.hpp>
+#include <alidade/metric.hpp>
 #include <alidade/plugin.hpp>
 #include <alidade/portable.hpp>
 #include <alidade/poses.hpp>

@@ -1,0 +1,7 @@
+#include <alidade/sdk.hpp>
+
+#include "metrics.hpp"
+
+using namespace alidade::metrics;
+
+ALIDADE_PLUGIN("metrics", "1.0.0", Hamming, Hamming2, alidade::Overloads<L2Bytes, L2Floats>, Cosine)
