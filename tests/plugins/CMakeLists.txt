@@ -1,7 +1,7 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/test-plugins)
 
 add_custom_target(test_plugins)
-foreach(name custom dynamic nist outside tagged)
+foreach(name custom distances dynamic nist outside tagged)
   alidade_add_plugin(${name} ${name}.cpp)
   add_dependencies(test_plugins ${name})
 endforeach()
