@@ -18,6 +18,9 @@ add_shipped_plugin(manifolds)
 add_shipped_plugin(metrics)
 add_shipped_plugin(slam)
 
+# nvcc has no use for the CPU's intrinsics.
+set_source_files_properties(metrics/x86_hamming.cpp metrics/x86_l2.cpp PROPERTIES LANGUAGE CXX)
+
 # An initialiser has no device code.
 set_source_files_properties(chordal/plugin.cpp PROPERTIES LANGUAGE CXX)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)

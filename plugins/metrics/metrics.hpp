@@ -88,6 +88,10 @@ struct Cosine {
       ALIDADE_UNROLL
       for (const float value : four.words) squared = add(squared, value, value);
     }
+    return summary_of(squared);
+  }
+
+  ALIDADE_FN static Norm summary_of(float squared) {
     if (squared == 0) return {0, 1};
     const float scale = squared > 0x1p45F ? 0x1p-45F : squared < 0x1p-45F ? 0x1p45F : 1;
     return {scale, squared * scale * scale};

@@ -16,6 +16,7 @@
 ///   using Word = std::uint32_t;  // `add` takes the row by words, the last one filled with zeros
 ///   ALIDADE_FN static Summary summarise(const Element* row, int size);  // such as a norm, for
 ///   ALIDADE_FN static float finish(Sum sum, Summary a, Summary b);
+///   ALIDADE_FN static Summary summary_of(Sum own);  // faster: from the row's sum with itself
 ///
 /// With `static constexpr bool kSquared = true`, an integer is the distance's square.
 #pragma once

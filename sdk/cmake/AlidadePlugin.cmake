@@ -12,6 +12,10 @@ function(alidade_add_plugin name)
   target_link_libraries(${name} PRIVATE alidade::sdk)
   # Dual numbers rely on the optimiser, so no build type does not mean no optimisation.
   target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O3>)
+  # A square root or a comparison is vectorised only if it need not set errno or trap. No value changes.
+  target_compile_options(${name} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-math-errno,-fno-trapping-math>")
   set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin_exports.map)
   target_link_options(${name} PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
   set_target_properties(${name} PROPERTIES

@@ -29,7 +29,11 @@ struct ScoreKeys {
 
   template <class Kernels>
   static void run(const Kernels& kernels, const alidade_match_call& call) {
-    kernels.for_each(call.key_count, ScoreKeys{matching::Sweep(call)});
+    if constexpr (std::is_same_v<Kernels, kernel::Cpu>) {
+      matching::score_keys<Metric>(kernels, matching::Sweep(call));
+    } else {
+      kernels.for_each(call.key_count, ScoreKeys{matching::Sweep(call)});
+    }
   }
 
   ALIDADE_FN void operator()(std::int64_t i) const {
