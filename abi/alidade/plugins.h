@@ -42,6 +42,7 @@ typedef struct alidade_component_info {
   const alidade_factor_shape* factor_shape;
   const alidade_variable_shape* variable_shape;
   const alidade_loss_shape* loss_shape;
+  uint64_t element_types;  ///< Of a matcher: bit `1 << type` for each type that it takes.
 } alidade_component_info;
 
 /// Loads the plugin `file`: a path if it holds a '/', or else a file on the search path, with or

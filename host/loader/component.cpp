@@ -200,4 +200,10 @@ Matcher::Matcher(const alidade_matcher& table, const char* plugin_name)
   }
 }
 
+alidade_component_info Matcher::info() const {
+  alidade_component_info all = Component::info();
+  for (const alidade_metric& metric : metrics) all.element_types |= 1U << metric.type;
+  return all;
+}
+
 }  // namespace alidade::host

@@ -21,7 +21,7 @@ struct Component {
   virtual ~Component() = default;
 
   [[nodiscard]] virtual alidade_component_info info() const {
-    return {sizeof(alidade_component_info), kind, name.c_str(), devices, nullptr, nullptr, nullptr};
+    return {sizeof(alidade_component_info), kind, name.c_str(), devices, {}, {}, {}, 0};
   }
 
   alidade_component_kind kind;
@@ -115,6 +115,7 @@ struct Initialiser final : Component {
 struct Matcher final : Component {
   static constexpr alidade_component_kind kKind = ALIDADE_MATCHER;
   Matcher(const alidade_matcher& table, const char* plugin_name);
+  [[nodiscard]] alidade_component_info info() const override;
 
   std::vector<alidade_metric> metrics;
 };
