@@ -13,6 +13,8 @@ namespace {
 
 /// About as many as two cores solve in the 0.3 s that CUDA takes to start.
 constexpr std::int64_t kFactorsWorthCuda = 100000;
+/// One core compares as many in 0.2 s with AVX-512, and in 0.5 s with AVX2.
+constexpr double kComparedBytesWorthCuda = 4e10;
 
 constexpr std::array kOptions{
     text_option("device", "auto", "",
@@ -22,6 +24,9 @@ constexpr std::array kOptions{
     text_option("plugin_path", "", "", "Absolute folders, joined by ':', to search first"),
     number_option(ALIDADE_OPTION_INTEGER, "expected_factors", "0", 0, kUnlimited,
                   "The whole job's size, if known: below 100000, device auto is the CPU"),
+    number_option(ALIDADE_OPTION_REAL, "expected_compared_bytes", "0", 0, kUnlimited,
+                  "Likewise for matching: queries times train rows times a row's bytes, over all "
+                  "pairs. Below 4e10 for each thread, device auto is the CPU"),
 };
 
 int thread_count(const CheckedOptions& options) {
@@ -46,9 +51,15 @@ std::optional<std::int32_t> cuda_index(std::string_view device) {
   return index;
 }
 
+bool known_to_be_small(const CheckedOptions& options) {
+  const std::int64_t factors = options.integer("expected_factors");
+  const double bytes = options.real("expected_compared_bytes");
+  return (factors > 0 || bytes > 0) && factors < kFactorsWorthCuda &&
+         bytes < kComparedBytesWorthCuda * thread_count(options);
+}
+
 std::unique_ptr<Backend> open_backend(const CheckedOptions& options, std::string& cuda_failure) {
   const std::string& device = options.text("device");
-  const std::int64_t factors = options.integer("expected_factors");
   if (const auto index = cuda_index(device)) {
     try {
       return open_cuda(*index);
@@ -56,7 +67,7 @@ std::unique_ptr<Backend> open_backend(const CheckedOptions& options, std::string
       fail(cause.status(), "cannot use the device {}: {}", device, cause.what());
     }
   }
-  if (device == "auto" && (factors == 0 || factors >= kFactorsWorthCuda)) {
+  if (device == "auto" && !known_to_be_small(options)) {
     try {
       return open_cuda(0);
     } catch (const Error& cause) {

@@ -28,6 +28,13 @@ TEST_CASE("The automatic device is CUDA where there is one, but the CPU for a sm
   CHECK(device_of({}) == best);
   CHECK(device_of(Options().set("expected_factors", 100000)) == best);
   CHECK(device_of(Options().set("expected_factors", 99999)) == "cpu");
+  // Where CUDA is absent, its failure shows that it was tried.
+  const auto tries_cuda = [](double bytes) {
+    const Context context(Options().set("expected_compared_bytes", bytes).set("threads", 1));
+    return context.info().device_kind == ALIDADE_CUDA || *context.info().cuda_failure != 0;
+  };
+  CHECK(tries_cuda(4e10));
+  CHECK_FALSE(tries_cuda(3.9e10));
   CHECK(std::string(Context().info().cuda_failure).empty() == (best != "cpu"));
 }
 
