@@ -24,8 +24,11 @@
 #include <alidade/graph.h>
 #include <alidade/log.h>
 #include <alidade/match.h>
+#include <alidade/match_writer.h>
 #include <alidade/model.h>
+#include <alidade/npy.h>
 #include <alidade/options.h>
+#include <alidade/pair_list.h>
 #include <alidade/plugins.h>
 #include <alidade/problem.h>
 #include <alidade/solve.h>

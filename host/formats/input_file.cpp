@@ -44,6 +44,14 @@ void InputFile::read_all() {
   }
 }
 
+std::size_t InputFile::read_into(std::span<char> to, std::size_t offset) {
+  std::size_t count = bytes().copy(to.data(), to.size(), offset);
+  if (drained()) return count;
+  count += std::fread(to.data() + count, 1, to.size() - count, file_.get());
+  if (std::ferror(file_.get()) != 0) fail_to("read", path_);
+  return count;
+}
+
 void InputFile::slide(const char* kept) {
   const std::size_t dropped = kept - buffer_.get();
   held_ -= dropped;

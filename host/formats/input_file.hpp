@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include "host/formats/file.hpp"
@@ -19,6 +20,9 @@ class InputFile {
   void read_all();
   /// Drops the bytes before `kept`, and reads on.
   void slide(const char* kept);
+  /// Copies what follows `offset` in bytes(), and reads on straight into `to`. Returns how many
+  /// bytes there were. It is the last use of the file.
+  std::size_t read_into(std::span<char> to, std::size_t offset);
 
   [[nodiscard]] std::string_view bytes() const { return {buffer_.get(), held_}; }
   /// Whether bytes() reaches the file's end.

@@ -59,6 +59,11 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   }
 }
 
+// Not by the name /dev/stdout, which cannot be opened where it is a socket.
+OutputFile::OutputFile() : path_("standard output"), file_(fdopen(dup(STDOUT_FILENO), "wb")) {
+  if (!file_) fail_to("write", path_);
+}
+
 void OutputFile::open_beside_target() {
   constexpr int kMostLinks = 40;
   target_ = path_;

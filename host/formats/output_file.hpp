@@ -20,6 +20,8 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  static OutputFile standard_output() { return {}; }
+
   /// Fails where writing is bound to, and touches nothing.
   static void check(const std::filesystem::path& path);
 
@@ -36,6 +38,8 @@ class OutputFile {
 
  private:
   static constexpr std::size_t kFlushBytes = 1 << 18;
+
+  OutputFile();
 
   void open_beside_target();
   void put(std::string_view bytes);

@@ -3,6 +3,8 @@
 
 #include <alidade/client/context.hpp>
 #include <alidade/client/graph.hpp>
+#include <alidade/client/match_files.hpp>
 #include <alidade/client/matches.hpp>
 #include <alidade/client/model.hpp>
+#include <alidade/client/npy.hpp>
 #include <alidade/client/problem.hpp>
