@@ -30,16 +30,18 @@ Tables make_tables() {
   return tables;
 }
 
+/// Counts have their own type, since GCC copies an __m256i that is used as bytes at each step.
+using Bytes = std::uint8_t __attribute__((vector_size(32)));
+
 /// One byte of every lane, in two vectors of 32 lanes.
 struct Nibbles {
-  __m256i low[2], high[2];
+  Bytes low[2], high[2];
 };
 
 /// Parts a word of every lane into its four bytes. `widen` restores the order of the lanes.
 ALIDADE_TARGET_AVX2 void split(const std::uint32_t* word, Nibbles* bytes) {
   const __m256i by_byte = _mm256_broadcastsi128_si256(
       _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15));
-  const __m256i nibble = _mm256_set1_epi8(15);
   for (int half = 0; half < 2; ++half) {
     const auto* from = reinterpret_cast<const __m256i*>(word) + std::ptrdiff_t{4} * half;
     __m256i v[4];
@@ -49,8 +51,8 @@ ALIDADE_TARGET_AVX2 void split(const std::uint32_t* word, Nibbles* bytes) {
     for (int k = 0; k < 4; ++k) {
       const __m256i byte = k % 2 == 0 ? _mm256_unpacklo_epi64(front[k / 2], back[k / 2])
                                       : _mm256_unpackhi_epi64(front[k / 2], back[k / 2]);
-      bytes[k].low[half] = byte & nibble;
-      bytes[k].high[half] = _mm256_srli_epi16(byte, 4) & nibble;
+      bytes[k].low[half] = Bytes(byte) & 15;
+      bytes[k].high[half] = Bytes(byte) >> 4;
     }
   }
 }
@@ -69,9 +71,14 @@ ALIDADE_TARGET_AVX2 void widen(__m256i a, __m256i b, bool first, std::uint32_t* 
   }
 }
 
-ALIDADE_TARGET_AVX2 __m256i look_up(const std::uint8_t* table, __m256i nibbles) {
+/// GCC would repeat a plain load for each row, and loads are what is short.
+ALIDADE_TARGET_AVX2 Bytes load(const Bytes& bytes) {
+  return Bytes(_mm256_lddqu_si256(reinterpret_cast<const __m256i*>(&bytes)));
+}
+
+ALIDADE_TARGET_AVX2 Bytes look_up(const std::uint8_t* table, Bytes nibbles) {
   const __m128i entries = _mm_load_si128(reinterpret_cast<const __m128i*>(table));
-  return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries), nibbles);
+  return Bytes(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries), __m256i(nibbles)));
 }
 
 /// The low and the high nibbles are counted apart, and a byte holds 63 counts of 4.
@@ -92,23 +99,22 @@ __attribute__((flatten)) ALIDADE_TARGET_AVX2 void fold_nibbles(const Tables& tab
         rows[r] = reinterpret_cast<const std::uint8_t*>(slab.row(first + r) + start);
       }
       Nibbles counts[kRows]{};
-#pragma GCC unroll 2
       for (int byte = 0; byte < 4 * words; ++byte) {
-        const Nibbles& own = lanes[byte];
+        const Nibbles& from = lanes[byte];
+        const Nibbles own{{load(from.low[0]), load(from.low[1])},
+                          {load(from.high[0]), load(from.high[1])}};
         for (int r = 0; r < kRows; ++r) {
           const Distances& table = tables[rows[r][byte]];
           for (int half = 0; half < 2; ++half) {
-            __m256i& low = counts[r].low[half];
-            __m256i& high = counts[r].high[half];
-            low = _mm256_add_epi8(low, look_up(table.low, own.low[half]));
-            high = _mm256_add_epi8(high, look_up(table.high, own.high[half]));
+            counts[r].low[half] += look_up(table.low, own.low[half]);
+            counts[r].high[half] += look_up(table.high, own.high[half]);
           }
         }
       }
       for (int r = 0; r < kRows; ++r) {
         for (std::ptrdiff_t half = 0; half < 2; ++half) {
-          widen(counts[r].low[half], counts[r].high[half], slab.first && start == 0,
-                slab.sums[first + r] + half * kLanes / 2);
+          widen(__m256i(counts[r].low[half]), __m256i(counts[r].high[half]),
+                slab.first && start == 0, slab.sums[first + r] + half * kLanes / 2);
         }
       }
     }

@@ -42,38 +42,47 @@ struct Slab {
 /// The row of each lane. Spare lanes repeat one, so that a metric never sees a row made up.
 struct LaneRows {
   const char* of[kLanes];
+  /// Rows that are likely to be transposed next, or null. Reading across rows defeats the
+  /// processor's own prefetching.
+  const char* next = nullptr;
 
   void point_at(Rows rows, int count) {
-    for (int lane = 0; lane < kLanes; ++lane) of[lane] = rows.at(std::min(lane, count - 1));
+    for (int lane = 0; lane < count; ++lane) of[lane] = rows.at(lane);
+    std::fill(of + count, of + kLanes, rows.first);
+    next = count == kLanes ? rows.at(kLanes) : nullptr;
   }
 };
 
-/// Transposes `words` from the word `first` on, and the rest of their last chunk. The chunks are
-/// first brought side by side, since compilers can then part their words with vector shuffles.
+/// Transposes kBytes of each row. They are first brought side by side, since compilers can then
+/// part their words with vector shuffles.
+template <int kBytes, class Word>
+void transpose_span(const LaneRows& rows, std::size_t offset, Word (*lanes)[kLanes]) {
+  constexpr int kWords = kBytes / sizeof(Word);
+  alignas(kLineBytes) Word staged[kLanes * kWords];
+  const char* next = rows.next;
+  for (std::size_t lane = 0; lane < kLanes; ++lane) {
+    if (next != nullptr) __builtin_prefetch(next + offset * kLanes + lane * kBytes, 0, 2);
+    std::memcpy(staged + lane * kWords, rows.of[lane] + offset, kBytes);
+  }
+  for (int lane = 0; lane < kLanes; ++lane) {
+    ALIDADE_UNROLL
+    for (int k = 0; k < kWords; ++k) lanes[k][lane] = staged[lane * kWords + k];
+  }
+}
+
+/// Transposes `words` from the word `first` on, and the rest of their last chunk.
 template <class Word>
 void transpose(Form form, const LaneRows& rows, int first, int words, Word (*lanes)[kLanes]) {
-  form.run([&](auto /*form*/) {
-    constexpr int kWords = Chunk<Word>::kWords;
-    constexpr int kLineChunks = kLineBytes / sizeof(Chunk<Word>);
-    alignas(kLineBytes) Word staged[kLineChunks][kLanes * kWords];
-    const int chunks = (words + kWords - 1) / kWords;
-    for (int done = 0; done < chunks; done += kLineChunks) {
-      const int count = std::min(chunks - done, kLineChunks);
-      const std::size_t offset = (first + done * kWords) * sizeof(Word);
-      for (int lane = 0; lane < kLanes; ++lane) {
-        const auto* from = reinterpret_cast<const Chunk<Word>*>(rows.of[lane] + offset);
-        ALIDADE_UNROLL
-        for (int c = 0; c < kLineChunks; ++c) {
-          if (c < count) std::memcpy(&staged[c][lane * kWords], from + c, sizeof *from);
-        }
-      }
-      for (int c = 0; c < count; ++c) {
-        Word(*to)[kLanes] = lanes + (done + c) * kWords;
-        for (int lane = 0; lane < kLanes; ++lane) {
-          ALIDADE_UNROLL
-          for (int k = 0; k < kWords; ++k) to[k][lane] = staged[c][lane * kWords + k];
-        }
-      }
+  form.run([&]<class Tag>(Tag /*form*/) {
+    constexpr int kChunk = Chunk<Word>::kWords;
+    // Only AVX-512 parts 16 words with as few shuffles for each as 4.
+    constexpr int kSpan = std::max(Tag::kVector == 16 ? 16 : 0, kChunk);
+    int word = 0;
+    for (; kSpan > kChunk && word + kSpan <= words; word += kSpan) {
+      transpose_span<kSpan * sizeof(Word)>(rows, (first + word) * sizeof(Word), lanes + word);
+    }
+    for (; word < words; word += kChunk) {
+      transpose_span<sizeof(Chunk<Word>)>(rows, (first + word) * sizeof(Word), lanes + word);
     }
   });
 }
@@ -125,10 +134,8 @@ void fold(Form form, const Slab<Word, Sum>& slab) {
   form.run([&]<class Tag>(Tag tag) {
     if constexpr (FoldedByHand<Metric, Tag, Slab<Word, Sum>>) {
       fold_slab(Metric{}, tag, slab);
-    } else if constexpr (kSide == Side::kQueries) {
-      fold_held<Metric, kSide, Tag::kHeldLanes, Tag::kHeldRows>(slab);
     } else {
-      fold_held<Metric, kSide, kLanes, 1>(slab);
+      fold_held<Metric, kSide, Tag::kHeldLanes, Tag::kHeldRows>(slab);
     }
   });
 }

@@ -5,12 +5,16 @@
 
 #include <alidade/plugin/matcher.h>
 
-/// A product is fused with a sum only where a metric calls fmaf. Otherwise its bits would depend
-/// on the form, and on which of the loops scored a pair.
+/// A product is fused with a sum only where a metric calls fmaf. Otherwise its bits would depend on
+/// the form, and on which of the loops scored a pair. The other two passes would move a fold's sums
+/// out of registers, which costs it a third of its speed.
 #ifdef __clang__
 #define ALIDADE_CPU_LOOP __attribute__((noinline, flatten))
 #else
-#define ALIDADE_CPU_LOOP __attribute__((noinline, flatten, optimize("fp-contract=off")))
+#define ALIDADE_CPU_LOOP \
+  __attribute__((        \
+      noinline, flatten, \
+      optimize("fp-contract=off", "no-loop-unroll-and-jam", "no-tree-loop-distribute-patterns")))
 #endif
 
 #define ALIDADE_TARGET_AVX2 __attribute__((target("avx2,fma,bmi,popcnt")))
@@ -34,7 +38,7 @@ struct Plain {
 
 #ifdef __x86_64__
 struct Avx2 {
-  static constexpr int kVector = 8, kHeldLanes = 32, kHeldRows = 2;
+  static constexpr int kVector = 8, kHeldLanes = 16, kHeldRows = 4;
 
   template <class Loop>
   ALIDADE_CPU_LOOP ALIDADE_TARGET_AVX2 static void run(const Loop& loop) {

@@ -18,26 +18,46 @@ constexpr bool kSummaryFolds = requires { Metric::summary_of; };
 template <class Metric>
 constexpr int kSlabWords = kSlabBytes / sizeof(Word<Metric>);
 
-/// Fills in all kLanes summaries.
+/// Up to kLanes rows, taken slab by slab, and summarised on the way.
 template <class Metric>
-void summarise_lanes(Form form, const LaneRows& rows, int count, int size, Summary<Metric>* out) {
-  if constexpr (kSummaryFolds<Metric>) {
-    alignas(kLineBytes) Word<Metric> lanes[kSlabWords<Metric>][kLanes];
-    typename Metric::Sum sums[kLanes]{};
-    const int all = word_count<Metric>(size);
-    for (int first = 0; first < all; first += kSlabWords<Metric>) {
-      const int words = std::min(all - first, kSlabWords<Metric>);
-      transpose(form, rows, first, words, lanes);
-      fold_lanes<Metric>(form, lanes, lanes, words, sums);
+class LaneWalk {
+ public:
+  LaneWalk(Form form, const LaneRows& rows) : rows_(&rows), form_(form) {}
+
+  void load(int first, int words) {
+    transpose(form_, *rows_, first, words, slab);
+    if constexpr (kSummaryFolds<Metric>) fold_lanes<Metric>(form_, slab, slab, words, own_);
+  }
+
+  /// After the last slab. Fills in all kLanes summaries.
+  void summarise_to(Summary<Metric>* out, int count, int size) const {
+    if constexpr (kSummaryFolds<Metric>) {
+      form_.run([&](auto /*form*/) {
+        for (int lane = 0; lane < kLanes; ++lane) out[lane] = Metric::summary_of(own_[lane]);
+      });
+    } else if constexpr (kSummarised<Metric>) {
+      form_.run([&](auto /*form*/) {
+        for (int lane = 0; lane < count; ++lane)
+          out[lane] = summarise<Metric>(rows_->of[lane], size);
+      });
+      std::fill(out + count, out + kLanes, out[0]);
     }
-    form.run([&](auto /*form*/) {
-      for (int lane = 0; lane < kLanes; ++lane) out[lane] = Metric::summary_of(sums[lane]);
-    });
-  } else if constexpr (kSummarised<Metric>) {
-    form.run([&](auto /*form*/) {
-      for (int lane = 0; lane < count; ++lane) out[lane] = summarise<Metric>(rows.of[lane], size);
-    });
-    std::fill(out + count, out + kLanes, out[0]);
+  }
+
+  alignas(kLineBytes) Word<Metric> slab[kSlabWords<Metric>][kLanes];
+
+ private:
+  typename Metric::Sum own_[kLanes]{};
+  const LaneRows* rows_;
+  Form form_;
+};
+
+/// Calls `visit(first, words)` for each slab of a row.
+template <class Metric, class Visit>
+void for_each_slab(int size, const Visit& visit) {
+  const int all = word_count<Metric>(size);
+  for (int first = 0; first < all; first += kSlabWords<Metric>) {
+    visit(first, std::min(all - first, kSlabWords<Metric>));
   }
 }
 
@@ -49,7 +69,11 @@ void summarise_rows(Form form, Rows rows, int count, int size, Summary<Metric>* 
       const int some = std::min(count - first, kLanes);
       LaneRows lanes;
       lanes.point_at({rows.at(first), rows.pitch}, some);
-      summarise_lanes<Metric>(form, lanes, some, size, out + first);
+      LaneWalk<Metric> walk(form, lanes);
+      if constexpr (kSummaryFolds<Metric>) {
+        for_each_slab<Metric>(size, [&](int word, int words) { walk.load(word, words); });
+      }
+      walk.summarise_to(out + first, some, size);
     }
   }
 }
@@ -73,20 +97,18 @@ void score_pairs(Form form, Pairs& pairs, int size) {
     for (LaneRows* side : {&pairs.queries, &pairs.trains}) {
       std::fill(side->of + pairs.count, side->of + kLanes, side->of[0]);
     }
-    alignas(kLineBytes) Word<Metric> a[kSlabWords<Metric>][kLanes];
-    alignas(kLineBytes) Word<Metric> b[kSlabWords<Metric>][kLanes];
+    LaneWalk<Metric> a(form, pairs.queries);
+    LaneWalk<Metric> b(form, pairs.trains);
     typename Metric::Sum sums[kLanes]{};
-    const int all = word_count<Metric>(size);
-    for (int first = 0; first < all; first += kSlabWords<Metric>) {
-      const int words = std::min(all - first, kSlabWords<Metric>);
-      transpose(form, pairs.queries, first, words, a);
-      transpose(form, pairs.trains, first, words, b);
-      fold_lanes<Metric>(form, a, b, words, sums);
-    }
+    for_each_slab<Metric>(size, [&](int first, int words) {
+      a.load(first, words);
+      b.load(first, words);
+      fold_lanes<Metric>(form, a.slab, b.slab, words, sums);
+    });
     Summary<Metric> of_a[kLanes];
     Summary<Metric> of_b[kLanes];
-    summarise_lanes<Metric>(form, pairs.queries, pairs.count, size, of_a);
-    summarise_lanes<Metric>(form, pairs.trains, pairs.count, size, of_b);
+    a.summarise_to(of_a, pairs.count, size);
+    b.summarise_to(of_b, pairs.count, size);
     form.run([&](auto /*form*/) {
       Score* __restrict scores = pairs.scores;
       for (int i = 0; i < kLanes; ++i) {
@@ -106,12 +128,14 @@ void score_pairs(Form form, Pairs& pairs, int size) {
 template <class Metric>
 class BlockScorer {
  public:
-  BlockScorer(Form form, int size) : form_(form), words_(word_count<Metric>(size)) {}
+  BlockScorer(Form form, int size)
+      : form_(form), size_(size), kept_(word_count<Metric>(size) <= kKeptWords) {}
 
   void hold(Rows rows, int count, const Summary<Metric>* summaries) {
     held_.point_at(rows, count);
     summaries_ = summaries;
-    if (words_ <= kKeptWords) transpose(form_, held_, 0, words_, lanes_);
+    if (kept_) transpose(form_, held_, 0, word_count<Metric>(size_), lanes_);
+    held_.next = nullptr;
   }
 
   template <Side kSide>
@@ -134,14 +158,12 @@ class BlockScorer {
 
   template <Side kSide>
   void fold_slabs(Rows rows, int count, Sum (*sums)[kLanes]) {
-    const bool kept = words_ <= kKeptWords;
-    for (int first = 0; first < words_; first += kSlabWords<Metric>) {
-      const int words = std::min(words_ - first, kSlabWords<Metric>);
-      if (!kept) transpose(form_, held_, first, words, lanes_);
+    for_each_slab<Metric>(size_, [&](int first, int words) {
+      if (!kept_) transpose(form_, held_, first, words, lanes_);
       const Rows part{rows.first + first * sizeof(Word<Metric>), rows.pitch};
-      fold<Metric, kSide>(form_, Slab<Word<Metric>, Sum>{lanes_ + (kept ? first : 0), words, part,
+      fold<Metric, kSide>(form_, Slab<Word<Metric>, Sum>{lanes_ + (kept_ ? first : 0), words, part,
                                                          count, first == 0, sums});
-    }
+    });
   }
 
   template <Side kSide>
@@ -163,7 +185,8 @@ class BlockScorer {
   LaneRows held_;
   const Summary<Metric>* summaries_ = nullptr;
   Form form_;
-  int words_;
+  int size_;
+  bool kept_;
 };
 
 }  // namespace alidade::matching::cpu

@@ -46,7 +46,7 @@ class Selector {
     const auto row = static_cast<std::uint32_t>(train);
     if (marks_ == nullptr) {
       rank(score, row, first_[query], first_row_[query], limit_[query], limit_row_[query]);
-    } else if (within(score, row, limit_[query], limit_row_[query])) {
+    } else if (score + 1 < limit_[query] || row <= limit_row_[query]) {
       marks_[tile.word(query, train)] |= 1U << row % kWordRows;
     }
   }
@@ -102,20 +102,14 @@ class Selector {
 
   static std::uint32_t low_bits(int count) { return count < kWordRows ? (1U << count) - 1 : ~0U; }
 
-  static bool within(Score score, std::uint32_t row, Score limit, std::uint32_t limit_row) {
-    return score < (row > limit_row ? limit - 1 : limit);
-  }
-
   /// Without branches, and with one step from each value to its next.
   static void rank(Score score, std::uint32_t row, Score& first, std::uint32_t& first_row,
                    Score& second, std::uint32_t& second_row) {
-    const bool wins = score < first;
-    const Score loser = wins ? first : score;
-    const std::uint32_t loser_row = wins ? first_row : row;
-    second_row = score < second ? loser_row : second_row;
-    second = loser < second ? loser : second;
-    first_row = wins ? row : first_row;
-    first = wins ? score : first;
+    const std::uint32_t swap = score < first ? first_row ^ row : 0;
+    second_row = score < second ? row ^ swap : second_row;
+    first_row ^= swap;
+    second = std::min(second, std::max(first, score));
+    first = std::min(first, score);
   }
 
   static void close(const std::uint32_t* gate, int count, Score (*scores)[kLanes]) {
@@ -127,13 +121,19 @@ class Selector {
   }
 
   void mark(int query, int count, std::uint32_t train, Word scores, std::uint32_t* marks) const {
-    std::uint32_t bits[kLanes]{};
-    for (int k = 0; k < kWordRows; ++k) {
-      for (int lane = 0; lane < kLanes; ++lane) {
-        const bool in =
-            within(scores[k][lane], train + k, limit_[query + lane], limit_row_[query + lane]);
-        bits[lane] |= in ? 1U << k : 0;
+    std::uint32_t bits[kLanes];
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const Score bound = limit_[query + lane] - 1;
+      std::uint32_t above = 0;
+      std::uint32_t below = 0;
+      ALIDADE_UNROLL
+      for (int k = 0; k < kWordRows; ++k) {
+        above |= scores[k][lane] > bound ? 1U << k : 0;
+        below |= scores[k][lane] < bound ? 1U << k : 0;
       }
+      const std::uint32_t last = limit_row_[query + lane];
+      const std::uint32_t early = last < train ? 0 : ~0U >> (31 - std::min(last - train, 31U));
+      bits[lane] = below | (early & ~above);
     }
     std::copy_n(bits, count, marks);
   }
