@@ -4,6 +4,8 @@
 #include "host/api/handles.hpp"
 #include "host/arguments.hpp"
 #include "host/formats/problem_options.hpp"
+#include "host/pipelines/matching/collection.hpp"
+#include "host/pipelines/matching/match_options.hpp"
 #include "host/solver/solve_options.hpp"
 
 using namespace alidade::host;
@@ -21,7 +23,11 @@ OptionTable table_of(std::string_view owner) {
   if (owner == "solve") return SolveOptions::table();
   if (owner == "model") return ModelOptions::table();
   if (owner == "batch") return BatchOptions::table();
-  refuse("owner is '{}'; options belong to: context, problem, solve, model, batch", owner);
+  if (owner == "collection") return Collection::option_table();
+  if (owner == "match") return MatchOptions::table();
+  refuse(
+      "owner is '{}'; options belong to: context, problem, solve, model, batch, collection, match",
+      owner);
 }
 
 }  // namespace

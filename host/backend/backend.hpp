@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include <alidade/plugin/host.h>
@@ -9,6 +10,7 @@
 #include "host/backend/cholesky_operations.hpp"
 #include "host/backend/data_operations.hpp"
 #include "host/backend/graph_operations.hpp"
+#include "host/backend/match_operations.hpp"
 #include "host/backend/model_operations.hpp"
 #include "host/backend/schur_operations.hpp"
 #include "host/backend/sparse_matrix.hpp"
@@ -29,6 +31,7 @@ struct DeviceFacts {
   alidade_device_kind kind;
   std::int32_t index;
   std::string model;
+  std::int32_t multiprocessors;  ///< 0 on the CPU.
   bool slow_doubles;
   /// The on-chip memory in which a product can be summed.
   std::int64_t near_bytes;
@@ -37,7 +40,7 @@ struct DeviceFacts {
 
 enum class Memory : std::uint8_t {
   kDevice,
-  kReport  ///< Small results that the device writes and the host reads.
+  kReport  ///< Results that the device writes and the host reads.
 };
 
 /// One device's memory and kernels. Work is queued in order, and is done after wait().
@@ -60,12 +63,16 @@ class Backend {
   /// Aligned to 256 bytes; null if there is no room.
   virtual void* allocate(Memory kind, std::size_t bytes) = 0;
   virtual void deallocate(Memory kind, void* memory) noexcept = 0;
+  /// The bytes that can still be allocated. Too slow to ask at every allocation.
+  [[nodiscard]] virtual std::int64_t room(Memory kind) const = 0;
   /// Whether a caller's pointer is to memory of the kind that the caller says.
   [[nodiscard]] virtual bool holds(alidade_device_kind claimed, const void* pointer) const = 0;
 
   /// Both are finished with the host's memory when they return. The device's side is packed.
   virtual void upload(const alidade_host& host, const StridedMatrix& from, void* to) = 0;
   virtual void download(const alidade_host& host, const void* from, const StridedMatrix& to) = 0;
+  /// Fills a block, which no queued work may use, beside that work. Later work waits for it.
+  virtual void upload(const alidade_host& host, std::span<const Parcel> parcels, void* block) = 0;
   virtual void zero(const alidade_host& host, void* memory, std::size_t bytes) = 0;
 
   virtual void run(const alidade_host& host, const DataOperation& operation) = 0;
@@ -73,6 +80,7 @@ class Backend {
   virtual void run(const alidade_host& host, const PcgOperation& operation) = 0;
   virtual void run(const alidade_host& host, const GraphOperation& operation) = 0;
   virtual void run(const alidade_host& host, const ModelOperation& operation) = 0;
+  virtual void run(const alidade_host& host, const MatchOperation& operation) = 0;
 
   /// Overwrites `vector` with matrix^-1 vector. The matrix is stored by columns; its lower triangle
   /// is read and overwritten. `*failed`, on the device, is 0 if it is positive definite.

@@ -33,6 +33,10 @@ void Device::upload(const StridedMatrix& from, void* to) {
   lend([&](const alidade_host& host) { backend_->upload(host, from, to); });
 }
 
+void Device::upload(std::span<const Parcel> parcels, void* block) {
+  lend([&](const alidade_host& host) { backend_->upload(host, parcels, block); });
+}
+
 void Device::download(const void* from, const StridedMatrix& to) {
   lend([&](const alidade_host& host) { backend_->download(host, from, to); });
 }

@@ -25,6 +25,7 @@ class Device {
   Log& log() { return log_; }
   [[nodiscard]] Pool::Usage usage() const;
   void trim();
+  Pool& pool(Memory kind) { return kind == Memory::kDevice ? memory_ : reports_; }
 
   template <class T>
   Buffer<T> allocate(std::int64_t count) {
@@ -88,6 +89,7 @@ class Device {
     return to;
   }
   void upload(const StridedMatrix& from, void* to);
+  void upload(std::span<const Parcel> parcels, void* block);
   void download(const void* from, const StridedMatrix& to);
   void zero(void* memory, std::int64_t bytes);
   void wait() const { backend_->wait(); }

@@ -25,12 +25,25 @@ Pool::Block Pool::take(std::int64_t bytes) {
   const auto fit = std::ranges::find_if(free_, [bytes](const Block& block) {
     return block.bytes >= bytes && block.bytes / 2 < bytes;
   });
-  const bool found = fit != free_.end();
-  const Block block = found ? *fit : grow(bytes);
-  if (found) free_.erase(fit);
+  if (fit == free_.end()) return take_new(bytes);
+  const Block block = *fit;
+  free_.erase(fit);
+  return lend(block);
+}
+
+Pool::Block Pool::take_new(std::int64_t bytes) { return lend(grow(bytes)); }
+
+Pool::Block Pool::lend(const Block& block) {
   usage_.in_use += block.bytes;
   peak_in_use_ = std::max(peak_in_use_, usage_.in_use);
   return block;
+}
+
+void Pool::discard(const Block& block) noexcept {
+  backend_->deallocate(kind_, block.memory);
+  usage_.in_use -= block.bytes;
+  usage_.reserved -= block.bytes;
+  --block_count_;
 }
 
 void Pool::give_back(const Block& block) noexcept {

@@ -31,7 +31,11 @@ class Pool {
   ~Pool();
 
   Block take(std::int64_t bytes);
+  /// A new block, which leaves the choices of a repeated job as they were.
+  Block take_new(std::int64_t bytes);
   void give_back(const Block& block) noexcept;
+  /// Frees a block that nothing is likely to want again, and that no queued work uses.
+  void discard(const Block& block) noexcept;
   /// Frees what is not in use, and starts the peaks afresh.
   void trim();
 
@@ -39,6 +43,7 @@ class Pool {
 
  private:
   Block grow(std::int64_t bytes);
+  Block lend(const Block& block);
   void free_unused();
 
   Backend* backend_;
@@ -54,8 +59,9 @@ template <class T>
 class Buffer {
  public:
   Buffer() = default;
+  Buffer(Pool& pool, const Pool::Block& block) : pool_(&pool), block_(block) {}
   Buffer(Pool& pool, std::int64_t count)
-      : pool_(&pool), block_(pool.take(count * std::int64_t{sizeof(T)})) {}
+      : Buffer(pool, pool.take(count * std::int64_t{sizeof(T)})) {}
   Buffer(Buffer&& other) noexcept { *this = std::move(other); }
   Buffer& operator=(Buffer&& other) noexcept {
     std::swap(pool_, other.pool_);
@@ -67,6 +73,12 @@ class Buffer {
   }
 
   [[nodiscard]] T* data() const { return static_cast<T*>(block_.memory); }
+  [[nodiscard]] std::int64_t capacity() const { return block_.bytes / std::int64_t{sizeof(T)}; }
+
+  /// As Pool::discard.
+  void discard() {
+    if (pool_ != nullptr) std::exchange(pool_, nullptr)->discard(std::exchange(block_, {}));
+  }
 
  private:
   Pool* pool_ = nullptr;

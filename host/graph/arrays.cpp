@@ -22,16 +22,11 @@ void check_place(Device& device, const alidade_array& array, std::string_view na
     refuse("{} is on device {} of kind {}; it must be on the host or on the context's device", name,
            array.device_index, array.device);
   }
-  if (!device.backend().holds(
-          array.device, &required(static_cast<char*>(array.data), fmt::format("{}.data", name)))) {
+  if (array.data == nullptr) refuse("{}.data is NULL", name);
+  if (!device.backend().holds(array.device, array.data)) {
     refuse("{}.data does not point to {} memory; set the array's device to where it is", name,
            array.device == ALIDADE_CPU ? "host" : "this device's");
   }
-}
-
-/// Whether kernels can use the argument where it is.
-bool in_reach(const Device& device, const Argument& argument) {
-  return !argument.on_host || device.facts().kind == ALIDADE_CPU;
 }
 
 std::string index_at(Device& device, const StridedMatrix& column, std::int64_t row) {
@@ -107,12 +102,21 @@ void Argument::require_convertible(alidade_element_type type) const {
          is_real(type) ? "float64 or float32" : alidade_element_name(type));
 }
 
+void Argument::require_indices() const {
+  if (matrix.type == ALIDADE_INT32 || matrix.type == ALIDADE_UINT32 ||
+      matrix.type == ALIDADE_INT64 || matrix.type == ALIDADE_UINT64) {
+    return;
+  }
+  refuse("{} holds {}; it must hold integers of 32 or 64 bits", name,
+         alidade_element_name(matrix.type));
+}
+
 void copy_in(Device& device, const Argument& from, const StridedMatrix& to) {
   if (to.bytes() == 0) return;
   const bool repeats = from.matrix.row_stride == 0;
   if (from.on_host && from.matrix.type == to.type && to.is_packed() && !repeats) {
     device.upload(from.matrix, to.data);
-  } else if (in_reach(device, from)) {
+  } else if (in_reach(device, from.on_host)) {
     device.run(CopyMatrix{from.matrix, to});
     device.wait();
   } else {
@@ -134,7 +138,7 @@ void copy_out(Device& device, const StridedMatrix& from, const Argument& to) {
   }
   if (to.on_host && from.type == to.matrix.type && from.is_packed()) {
     device.download(from.data, to.matrix);
-  } else if (in_reach(device, to)) {
+  } else if (in_reach(device, to.on_host)) {
     device.run(CopyMatrix{from, to.matrix});
     device.wait();
   } else {
@@ -183,14 +187,10 @@ IndexImport::IndexImport(Device& device, const Argument& from, std::int64_t colu
       report_(device.allocate_report<IndexFaults>(1)),
       job_{from.matrix, limit, removed, to, report_.data()} {
   StridedMatrix& indices = job_.from;
-  if (indices.type != ALIDADE_INT32 && indices.type != ALIDADE_UINT32 &&
-      indices.type != ALIDADE_INT64 && indices.type != ALIDADE_UINT64) {
-    refuse("{} holds {}; it must hold integers of 32 or 64 bits", from.name,
-           alidade_element_name(indices.type));
-  }
+  from.require_indices();
   if (indices.rows > 0) indices.data = indices.at(0, column);
   indices.columns = 1;
-  if (!in_reach(device, from)) {
+  if (!in_reach(device, from.on_host)) {
     if (indices.element_size != sizeof *to) staged_ = device.allocate<char>(indices.bytes());
     void* place = staged_.data() != nullptr ? static_cast<void*>(staged_.data()) : to;
     device.upload(indices, place);

@@ -21,11 +21,17 @@ struct Argument {
   void require_shape(std::int64_t rows, std::int64_t columns) const;
   /// Its elements must be of `type`, or both be float32 or float64.
   void require_convertible(alidade_element_type type) const;
+  void require_indices() const;
 
   std::string name;
   StridedMatrix matrix;
   bool on_host;
 };
+
+/// Whether kernels can use memory where it is.
+inline bool in_reach(const Device& device, bool on_host) {
+  return !on_host || device.facts().kind == ALIDADE_CPU;
+}
 
 /// Copies to device memory with any layout, and is finished with the argument when it returns.
 void copy_in(Device& device, const Argument& from, const StridedMatrix& to);

@@ -7,13 +7,7 @@
 
 namespace alidade::metrics {
 
-ALIDADE_FN std::uint32_t count_ones(std::uint32_t word) {
-#ifdef __CUDA_ARCH__
-  return __popc(word);
-#else
-  return __builtin_popcount(word);
-#endif
-}
+using matching::count_ones;
 
 struct FourBytesAtOnce {
   using Element = std::uint8_t;

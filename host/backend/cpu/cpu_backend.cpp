@@ -7,6 +7,7 @@
 #include <alidade/kernel/cpu.hpp>
 
 #include "host/backend/host_copy.hpp"
+#include "host/backend/host_memory.hpp"
 #include "host/backend/kernels/data.hpp"
 #include "host/fail.hpp"
 
@@ -24,6 +25,7 @@ const DeviceFacts& CpuBackend::facts() const {
   static const DeviceFacts facts{.kind = ALIDADE_CPU,
                                  .index = 0,
                                  .model = "CPU",
+                                 .multiprocessors = 0,
                                  .slow_doubles = false,
                                  .near_bytes = 0,
                                  .speeds = {.pcg_iteration_seconds = 5e-6,
@@ -47,6 +49,8 @@ void* CpuBackend::allocate(Memory /*kind*/, std::size_t bytes) {
 
 void CpuBackend::deallocate(Memory /*kind*/, void* memory) noexcept { std::free(memory); }
 
+std::int64_t CpuBackend::room(Memory /*kind*/) const { return available_host_bytes(); }
+
 bool CpuBackend::holds(alidade_device_kind claimed, const void* /*pointer*/) const {
   return claimed == ALIDADE_CPU;
 }
@@ -65,6 +69,17 @@ void CpuBackend::download(const alidade_host& host, const void* from, const Stri
       [&](std::int64_t begin, std::int64_t end) {
         unpack(static_cast<const char*>(from) + begin * to.element_size, begin, end, to);
       });
+}
+
+void pack_on_threads(const alidade_host& host, std::span<const Parcel> parcels, void* block) {
+  kernel::Cpu(host).for_each_range(
+      parcels.back().end(), kCopyGrainBytes, [&](std::int64_t begin, std::int64_t end) {
+        pack_parcels(parcels, begin, end, static_cast<char*>(block) + begin, std::memcpy);
+      });
+}
+
+void CpuBackend::upload(const alidade_host& host, std::span<const Parcel> parcels, void* block) {
+  pack_on_threads(host, parcels, block);
 }
 
 void CpuBackend::zero(const alidade_host& host, void* memory, std::size_t bytes) {

@@ -60,7 +60,7 @@ void execute(const kernel::Cuda& cuda, int /*multiprocessors*/, const Job& job) 
 }  // namespace
 
 void CudaBackend::run(const alidade_host& host, const CholeskyOperation& operation) {
-  std::visit([&](const auto& job) { execute(kernel::Cuda(host), multiprocessors_, job); },
+  std::visit([&](const auto& job) { execute(kernel::Cuda(host), facts_.multiprocessors, job); },
              operation);
 }
 

@@ -1,5 +1,6 @@
 #include "host/backend/cuda/cuda_backend.hpp"
 
+#include "host/backend/host_memory.hpp"
 #include "host/fail.hpp"
 
 namespace alidade::host {
@@ -57,11 +58,11 @@ CudaBackend::CudaBackend(std::int32_t index) {
   facts_ = {.kind = ALIDADE_CUDA,
             .index = index,
             .model = properties.name,
+            .multiprocessors = properties.multiProcessorCount,
             .slow_doubles = ratio > 4,
             .near_bytes =
                 static_cast<std::int64_t>(properties.sharedMemPerBlockOptin) - kProductStageBytes,
             .speeds = speeds(ratio)};
-  multiprocessors_ = properties.multiProcessorCount;
   total_bytes_ = properties.totalGlobalMem;
 
   const DeviceScope scope(*this);
@@ -90,7 +91,7 @@ void CudaBackend::set_stream(void* stream) {
 }
 
 void* CudaBackend::allocate(Memory kind, std::size_t bytes) {
-  if (bytes > total_bytes_) return nullptr;
+  if (kind == Memory::kDevice && bytes > total_bytes_) return nullptr;
   void* memory = nullptr;
   const cudaError_t status = kind == Memory::kDevice
                                  ? cudaMalloc(&memory, bytes)
@@ -112,6 +113,14 @@ void CudaBackend::deallocate(Memory kind, void* memory) noexcept {
   }
 }
 
+std::int64_t CudaBackend::room(Memory kind) const {
+  if (kind == Memory::kReport) return available_host_bytes();
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total));
+  return static_cast<std::int64_t>(free);
+}
+
 bool CudaBackend::holds(alidade_device_kind claimed, const void* pointer) const {
   cudaPointerAttributes found{};
   check(cudaPointerGetAttributes(&found, pointer));
@@ -127,6 +136,10 @@ void CudaBackend::upload(const alidade_host& host, const StridedMatrix& from, vo
 
 void CudaBackend::download(const alidade_host& host, const void* from, const StridedMatrix& to) {
   resources_->staging.download(host, from, to);
+}
+
+void CudaBackend::upload(const alidade_host& host, std::span<const Parcel> parcels, void* block) {
+  resources_->staging.upload(host, parcels, block);
 }
 
 void CudaBackend::zero(const alidade_host& /*host*/, void* memory, std::size_t bytes) {

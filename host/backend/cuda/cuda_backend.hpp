@@ -32,10 +32,12 @@ class CudaBackend final : public Backend {
 
   void* allocate(Memory kind, std::size_t bytes) override;
   void deallocate(Memory kind, void* memory) noexcept override;
+  [[nodiscard]] std::int64_t room(Memory kind) const override;
   [[nodiscard]] bool holds(alidade_device_kind claimed, const void* pointer) const override;
 
   void upload(const alidade_host& host, const StridedMatrix& from, void* to) override;
   void download(const alidade_host& host, const void* from, const StridedMatrix& to) override;
+  void upload(const alidade_host& host, std::span<const Parcel> parcels, void* block) override;
   void zero(const alidade_host& host, void* memory, std::size_t bytes) override;
 
   void run(const alidade_host& host, const DataOperation& operation) override;
@@ -43,6 +45,7 @@ class CudaBackend final : public Backend {
   void run(const alidade_host& host, const PcgOperation& operation) override;
   void run(const alidade_host& host, const GraphOperation& operation) override;
   void run(const alidade_host& host, const ModelOperation& operation) override;
+  void run(const alidade_host& host, const MatchOperation& operation) override;
   void solve_dense(const alidade_host& host, double* matrix, std::int32_t size, double* vector,
                    std::int32_t* failed) override;
   void run(const alidade_host& host, const CholeskyOperation& operation) override;
@@ -69,7 +72,6 @@ class CudaBackend final : public Backend {
   decltype(&cuCtxGetCurrent) get_context_ = nullptr;
   decltype(&cuCtxSetCurrent) set_context_ = nullptr;
   DeviceFacts facts_;
-  int multiprocessors_ = 0;
   std::size_t total_bytes_ = 0;
   std::unique_ptr<Resources> resources_;
   cudaStream_t stream_ = nullptr;

@@ -26,9 +26,9 @@ inline Event make_event() {
   return Event(event);
 }
 
-inline Stream make_stream() {
+inline Stream make_stream(unsigned flags = cudaStreamDefault) {
   cudaStream_t stream = nullptr;
-  kernel::check(cudaStreamCreate(&stream));
+  kernel::check(cudaStreamCreateWithFlags(&stream, flags));
   return Stream(stream);
 }
 

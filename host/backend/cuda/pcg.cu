@@ -29,7 +29,7 @@ class PcgExecutor : public kernel::Cuda {
   PcgExecutor(const alidade_host& host, const DeviceFacts& facts, int multiprocessors)
       : Cuda(host),
         most_shared_(static_cast<int>(facts.near_bytes + kProductStageBytes)),
-        multiprocessors_(multiprocessors) {}
+        facts_.multiprocessors(multiprocessors) {}
 
   template <class Body>
   void for_each_track(const Body& body) const {
@@ -37,8 +37,9 @@ class PcgExecutor : public kernel::Cuda {
     constexpr std::size_t kStageBytes = ColumnsOf<Body>::stage_bytes(kThreads);
     static_assert(kStageBytes <= kProductStageBytes);
     const Multiply& job = body.job;
-    const int blocks = blocks_over(job.tracks.factor_count,
-                                   kThreads / kernel::kWarp * kLeastWarpFactors, multiprocessors_);
+    const int blocks =
+        blocks_over(job.tracks.factor_count, kThreads / kernel::kWarp * kLeastWarpFactors,
+                    facts_.multiprocessors);
     // Loading and flushing near columns must be repaid by a block's own sums into them.
     const std::int64_t sums = std::int64_t{job.tracks.factor_count} / blocks * job.slots[0].size;
     const int near = sums >= job.near_columns ? job.near_columns : 0;
@@ -59,10 +60,10 @@ class PcgExecutor : public kernel::Cuda {
       check(cudaGetLastError());
       return;
     }
-    const int threads = count <= std::int64_t{kSpreadTeamThreads} * multiprocessors_
+    const int threads = count <= std::int64_t{kSpreadTeamThreads} * facts_.multiprocessors
                             ? kSpreadTeamThreads
                             : kTeamThreads;
-    const int blocks = blocks_over(count, threads, multiprocessors_);
+    const int blocks = blocks_over(count, threads, facts_.multiprocessors);
     auto* partials =
         kernel::scratch<kernels::TwoSums>(host(), std::int64_t{kMostTeamSums} * blocks);
     std::array<void*, 2> arguments{&body, static_cast<void*>(&partials)};
@@ -72,13 +73,13 @@ class PcgExecutor : public kernel::Cuda {
 
  private:
   int most_shared_;
-  int multiprocessors_;
+  int facts_.multiprocessors;
 };
 
 }  // namespace
 
 void CudaBackend::run(const alidade_host& host, const PcgOperation& operation) {
-  const PcgExecutor executor(host, facts_, multiprocessors_);
+  const PcgExecutor executor(host, facts_, facts_.multiprocessors);
   std::visit([&](const auto& job) { kernels::run(executor, job); }, operation);
 }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 
 #include <alidade/kernel/cpu.hpp>
 
@@ -20,34 +21,29 @@ constexpr std::int64_t kChunkBytes = 1 << 20;
 /// A smaller piece is packed sooner than another thread wakes.
 constexpr std::int64_t kLeastPieceBytes = 256 << 10;
 
-/// Packs past the cache where it can. The device reads lines that are still in a core's cache so
+/// Copies past the cache where it can. The device reads lines that are still in a core's cache so
 /// slowly that this doubles an upload's speed (15 to 32 GB/s for 25 MB, on a Xeon with an H100).
-void pack_for_device(const StridedMatrix& from, std::int64_t begin, std::int64_t end, char* to) {
+/// `to` is aligned to 16 bytes.
+void copy_for_device(char* to, const char* from, std::int64_t bytes) {
+  std::int64_t done = 0;
 #ifdef __SSE2__
-  if (from.is_packed()) {
-    const std::int64_t vectors = (end - begin) * from.element_size / 16;
-    const auto* source =
-        reinterpret_cast<const __m128i*>(from.at(0, 0) + begin * from.element_size);
-    for (std::int64_t i = 0; i < vectors; ++i) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to) + i, _mm_loadu_si128(source + i));
-    }
-    _mm_sfence();
-    begin += vectors * 16 / from.element_size;
-    to += vectors * 16;
+  for (; done + 16 <= bytes; done += 16) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
   }
+  _mm_sfence();
 #endif
-  pack(from, begin, end, to);
+  std::memcpy(to + done, from + done, bytes - done);
 }
 
 }  // namespace
 
-/// Calls `move(chunk, begin, end)` with a free chunk for each piece of the matrix's elements.
+/// Calls `move(chunk, begin, end)` with a free chunk for each piece of `count` elements.
 template <class Move>
-void Staging::for_each_chunk(const alidade_host& host, const StridedMatrix& matrix,
-                             const Move& move) {
-  const std::int64_t count = matrix.rows * matrix.columns;
+void Staging::for_each_chunk(const alidade_host& host, std::int64_t count,
+                             std::int64_t element_size, const Move& move) {
   const std::int64_t piece =
-      std::clamp(matrix.bytes() / kLanes, kLeastPieceBytes, kChunkBytes) / matrix.element_size;
+      std::clamp(count * element_size / kLanes, kLeastPieceBytes, kChunkBytes) / element_size;
   const std::int64_t lanes = std::min<std::int64_t>(kLanes, (count + piece - 1) / piece);
   // Made here and not by whichever thread comes first, so that a repeated call allocates nothing.
   for (int k = 0; k < lanes; ++k) {
@@ -68,26 +64,50 @@ void Staging::for_each_chunk(const alidade_host& host, const StridedMatrix& matr
   });
 }
 
+void Staging::send(Chunk& chunk, std::int64_t bytes, void* to, cudaStream_t stream) {
+  check(cudaMemcpyAsync(to, chunk.memory.get(), bytes, cudaMemcpyHostToDevice, stream));
+  check(cudaEventRecord(chunk.copied.get(), stream));
+}
+
 void Staging::upload(const alidade_host& host, const StridedMatrix& from, void* to) {
-  auto* stream = static_cast<cudaStream_t>(host.stream);
-  for_each_chunk(host, from, [&](Chunk& chunk, std::int64_t begin, std::int64_t end) {
-    pack_for_device(from, begin, end, chunk.memory.get());
-    check(cudaMemcpyAsync(static_cast<char*>(to) + begin * from.element_size, chunk.memory.get(),
-                          (end - begin) * from.element_size, cudaMemcpyHostToDevice, stream));
-    check(cudaEventRecord(chunk.copied.get(), stream));
-  });
+  const std::int64_t size = from.element_size;
+  const auto move = [&](Chunk& chunk, std::int64_t begin, std::int64_t end) {
+    if (from.is_packed()) {
+      copy_for_device(chunk.memory.get(), from.at(0, 0) + begin * size, (end - begin) * size);
+    } else {
+      pack(from, begin, end, chunk.memory.get());
+    }
+    send(chunk, (end - begin) * size, static_cast<char*>(to) + begin * size,
+         static_cast<cudaStream_t>(host.stream));
+  };
+  for_each_chunk(host, from.rows * from.columns, size, move);
+}
+
+void Staging::upload(const alidade_host& host, std::span<const Parcel> parcels, void* block) {
+  constexpr std::int64_t kUnit = 16;
+  const std::int64_t bytes = parcels.back().end();
+  const auto move = [&](Chunk& chunk, std::int64_t first_unit, std::int64_t end_unit) {
+    const std::int64_t begin = first_unit * kUnit;
+    const std::int64_t end = std::min(end_unit * kUnit, bytes);
+    pack_parcels(parcels, begin, end, chunk.memory.get(), copy_for_device);
+    send(chunk, end - begin, static_cast<char*>(block) + begin, aside_.get());
+  };
+  for_each_chunk(host, (bytes + kUnit - 1) / kUnit, kUnit, move);
+  check(cudaEventRecord(arrived_.get(), aside_.get()));
+  check(cudaStreamWaitEvent(static_cast<cudaStream_t>(host.stream), arrived_.get()));
 }
 
 void Staging::download(const alidade_host& host, const void* from, const StridedMatrix& to) {
   auto* stream = static_cast<cudaStream_t>(host.stream);
-  for_each_chunk(host, to, [&](Chunk& chunk, std::int64_t begin, std::int64_t end) {
-    check(cudaMemcpyAsync(chunk.memory.get(),
-                          static_cast<const char*>(from) + begin * to.element_size,
-                          (end - begin) * to.element_size, cudaMemcpyDeviceToHost, stream));
-    check(cudaEventRecord(chunk.copied.get(), stream));
-    check(cudaEventSynchronize(chunk.copied.get()));
-    unpack(chunk.memory.get(), begin, end, to);
-  });
+  for_each_chunk(host, to.rows * to.columns, to.element_size,
+                 [&](Chunk& chunk, std::int64_t begin, std::int64_t end) {
+                   check(cudaMemcpyAsync(
+                       chunk.memory.get(), static_cast<const char*>(from) + begin * to.element_size,
+                       (end - begin) * to.element_size, cudaMemcpyDeviceToHost, stream));
+                   check(cudaEventRecord(chunk.copied.get(), stream));
+                   check(cudaEventSynchronize(chunk.copied.get()));
+                   unpack(chunk.memory.get(), begin, end, to);
+                 });
 }
 
 }  // namespace alidade::host

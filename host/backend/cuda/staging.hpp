@@ -15,6 +15,7 @@ class Staging {
   explicit Staging(Backend& backend) : backend_(&backend) {}
 
   void upload(const alidade_host& host, const StridedMatrix& from, void* to);
+  void upload(const alidade_host& host, std::span<const Parcel> parcels, void* block);
   void download(const alidade_host& host, const void* from, const StridedMatrix& to);
 
  private:
@@ -32,10 +33,14 @@ class Staging {
   };
 
   template <class Move>
-  void for_each_chunk(const alidade_host& host, const StridedMatrix& matrix, const Move& move);
+  void for_each_chunk(const alidade_host& host, std::int64_t count, std::int64_t element_size,
+                      const Move& move);
+  static void send(Chunk& chunk, std::int64_t bytes, void* to, cudaStream_t stream);
 
   Backend* backend_;
   std::array<Lane, kLanes> lanes_;
+  Stream aside_ = make_stream(cudaStreamNonBlocking);
+  Event arrived_ = make_event();
 };
 
 }  // namespace alidade::host

@@ -22,6 +22,14 @@ ALIDADE_FN bool is_match(Key key) { return score_in(key) != kNoScore; }
 /// The greatest key with that score.
 ALIDADE_FN Key last_key_of(Score score) { return key_of(score, INT32_MAX); }
 
+ALIDADE_FN std::uint32_t count_ones(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  return __popc(word);
+#else
+  return __builtin_popcount(word);
+#endif
+}
+
 ALIDADE_FN Score real_score(float distance) {
   distance += 0.0F;  // makes -0 into 0
   std::int32_t bits = 0;
