@@ -1,6 +1,7 @@
 #include <alidade/sdk.hpp>
 
 #include "metrics.hpp"
+#include "tensor.hpp"
 #include "x86.hpp"
 
 using namespace alidade::metrics;

@@ -83,6 +83,7 @@ bool MatchBatch::fill(const MatchJob& job, const ResidentSets& sets, const Batch
 
     const std::int64_t strips = divide_up(count, kStrip);
     totals_.queries += count;
+    totals_.distances += count * trains.rows;
     totals_.words += strips * kStrip * words;
     totals_.bit_bytes += strips * strip_bytes;
     totals_.regions += reversed_ ? train_count : count;

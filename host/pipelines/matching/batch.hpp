@@ -41,6 +41,7 @@ class MatchBatch {
   [[nodiscard]] const std::vector<Portion>& list() const { return list_; }
   [[nodiscard]] bool reversed() const { return reversed_; }
   [[nodiscard]] std::int64_t queries() const { return totals_.queries; }
+  [[nodiscard]] std::int64_t distances() const { return totals_.distances; }
   [[nodiscard]] std::int64_t words() const { return totals_.words; }
   [[nodiscard]] std::int64_t regions() const { return totals_.regions; }
   [[nodiscard]] bool has_masks() const { return totals_.masks > 0; }
@@ -48,7 +49,7 @@ class MatchBatch {
 
  private:
   struct Totals {
-    std::int64_t queries = 0, words = 0, bit_bytes = 0, regions = 0;
+    std::int64_t queries = 0, distances = 0, words = 0, bit_bytes = 0, regions = 0;
     std::int32_t strips = 0, longest_words = 0, masks = 0;
   };
 

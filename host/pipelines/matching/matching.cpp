@@ -18,6 +18,9 @@ constexpr std::int64_t kBitsPart = 8;
 constexpr std::int64_t kOwnersPart = 64;
 /// A key, its slot, and the room to sort it.
 constexpr std::int64_t kListedKeyBytes = 28;
+/// Scoring a listed key takes about as long as so many distances in an exact sweep. Estimates that
+/// leave more in doubt, as for rows far from the origin, are given up.
+constexpr std::int64_t kDistancesPerListedKey = 32;
 /// The CPU has no launches to spread out, and is faster on batches that stay in its cache.
 constexpr std::int64_t kCpuBatchBytes = 8 << 20;
 
@@ -175,13 +178,18 @@ void Matching::sweep(BatchCursor cursor) {
   }
 }
 
-/// Also sizes the next batch by this one's marks.
-bool Matching::is_too_long(const Marked& marked) {
+/// Whether the batch is worth listing. If not, it is taken again in another way. The next batch is
+/// sized by this one's marks.
+bool Matching::accepts(const Marked& marked) {
+  if (setting_.estimates && marked.count > batch_.distances() / kDistancesPerListedKey) {
+    setting_.estimates = false;
+    return false;
+  }
   const std::int64_t most = options_.memory / kListsPart / kListedKeyBytes;
   const double fitting =
       static_cast<double>(batch_.queries()) * static_cast<double>(most) / std::max(marked.count, 1);
   most_queries_ = static_cast<std::int64_t>(std::clamp(0.75 * fitting, 1.0, 1e9));
-  return marked.count > most && batch_.queries() > 1;
+  return marked.count <= most || batch_.queries() == 1;
 }
 
 bool Matching::take_two_nearest(Search& search) {
@@ -189,7 +197,7 @@ bool Matching::take_two_nearest(Search& search) {
   if (setting_.estimates) {
     const bool needs_second = !batch_.reversed() && (options_.k == 2 || options_.ratio > 0);
     const Marked marked = search.mark(needs_second ? 2 : 1, kAnyDistance, true);
-    if (is_too_long(marked)) return false;
+    if (!accepts(marked)) return false;
     const Listed listed = search.list(marked);
     nearest = {marked.portions, device_->allocate<TwoBest>(marked.portions.slots())};
     nearest.portions.segments = 1;
@@ -231,7 +239,7 @@ bool Matching::take_lists(Search& search) {
     most_queries_ = std::int64_t{kMostStrips} * kStrip;
     return true;
   }
-  if (is_too_long(marked)) return false;
+  if (!accepts(marked)) return false;
 
   const Listed listed = search.list(marked);
   const auto kept_starts = device_->zeros<std::int32_t>(slots + 1);

@@ -24,9 +24,9 @@ class Matching {
   std::int64_t sweep_all();
   void sweep(BatchCursor cursor);
   [[nodiscard]] BatchLimits limits_for(bool reversed) const;
-  [[nodiscard]] bool is_too_long(const Marked& marked);
+  [[nodiscard]] bool accepts(const Marked& marked);
 
-  /// These return false if the batch has to be made smaller.
+  /// These return false if the batch has to be taken again.
   bool take_two_nearest(Search& search);
   bool take_lists(Search& search);
   void emit(const Nearest& nearest);

@@ -7,6 +7,9 @@
 #include <alidade/element_type.hpp>
 #include <alidade/matching/cpu_sweep.hpp>
 #include <alidade/metric.hpp>
+#ifdef __CUDACC__
+#include <alidade/matching/cuda_sweep.cuh>
+#endif
 
 namespace alidade::detail {
 
@@ -17,9 +20,7 @@ template <class Metric, matching::Goal kGoal>
 struct SweepJob {
   template <class Kernels>
   static void run(const Kernels& kernels, const alidade_match_call& call) {
-    if constexpr (std::is_same_v<Kernels, kernel::Cpu>) {
-      matching::sweep<Metric, kGoal>(kernels, matching::Sweep(call));
-    }
+    matching::sweep<Metric, kGoal>(kernels, matching::Sweep(call));
   }
 };
 
@@ -47,6 +48,19 @@ struct ScoreKeys {
   }
 };
 
+/// A plugin whose sweep_faster() gives estimates says when, by a function beside it.
+template <class Metric>
+std::int32_t offers_estimates([[maybe_unused]] const alidade_host* host,
+                              [[maybe_unused]] std::int32_t size,
+                              [[maybe_unused]] alidade_instructions instructions) {
+#ifdef __CUDACC__
+  if constexpr (requires { estimates(Metric{}, size, instructions); }) {
+    return host->device == ALIDADE_CUDA && estimates(Metric{}, size, instructions);
+  }
+#endif
+  return 0;
+}
+
 template <class Metric>
 constexpr alidade_metric metric_table() {
   using matching::Goal;
@@ -56,7 +70,7 @@ constexpr alidade_metric metric_table() {
           &dispatch<SweepJob<Metric, Goal::kNearest>, alidade_match_call>,
           &dispatch<SweepJob<Metric, Goal::kMark>, alidade_match_call>,
           &dispatch<ScoreKeys<Metric>, alidade_match_call>,
-          nullptr};
+          &offers_estimates<Metric>};
 }
 
 template <class Metric>
