@@ -29,7 +29,7 @@ class PcgExecutor : public kernel::Cuda {
   PcgExecutor(const alidade_host& host, const DeviceFacts& facts, int multiprocessors)
       : Cuda(host),
         most_shared_(static_cast<int>(facts.near_bytes + kProductStageBytes)),
-        facts_.multiprocessors(multiprocessors) {}
+        multiprocessors_(multiprocessors) {}
 
   template <class Body>
   void for_each_track(const Body& body) const {
@@ -37,9 +37,8 @@ class PcgExecutor : public kernel::Cuda {
     constexpr std::size_t kStageBytes = ColumnsOf<Body>::stage_bytes(kThreads);
     static_assert(kStageBytes <= kProductStageBytes);
     const Multiply& job = body.job;
-    const int blocks =
-        blocks_over(job.tracks.factor_count, kThreads / kernel::kWarp * kLeastWarpFactors,
-                    facts_.multiprocessors);
+    const int blocks = blocks_over(job.tracks.factor_count,
+                                   kThreads / kernel::kWarp * kLeastWarpFactors, multiprocessors_);
     // Loading and flushing near columns must be repaid by a block's own sums into them.
     const std::int64_t sums = std::int64_t{job.tracks.factor_count} / blocks * job.slots[0].size;
     const int near = sums >= job.near_columns ? job.near_columns : 0;
@@ -60,10 +59,10 @@ class PcgExecutor : public kernel::Cuda {
       check(cudaGetLastError());
       return;
     }
-    const int threads = count <= std::int64_t{kSpreadTeamThreads} * facts_.multiprocessors
+    const int threads = count <= std::int64_t{kSpreadTeamThreads} * multiprocessors_
                             ? kSpreadTeamThreads
                             : kTeamThreads;
-    const int blocks = blocks_over(count, threads, facts_.multiprocessors);
+    const int blocks = blocks_over(count, threads, multiprocessors_);
     auto* partials =
         kernel::scratch<kernels::TwoSums>(host(), std::int64_t{kMostTeamSums} * blocks);
     std::array<void*, 2> arguments{&body, static_cast<void*>(&partials)};
@@ -73,7 +72,7 @@ class PcgExecutor : public kernel::Cuda {
 
  private:
   int most_shared_;
-  int facts_.multiprocessors;
+  int multiprocessors_;
 };
 
 }  // namespace
