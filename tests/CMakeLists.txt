@@ -8,16 +8,20 @@ add_subdirectory(scenes)
 add_subdirectory(plugins)
 add_subdirectory(bench)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
-if(NOT ALIDADE_CUDA)
-  list(FILTER test_sources EXCLUDE REGEX "cuda_test.cpp$")
-endif()
-add_executable(alidade_tests ${test_sources})
-target_link_libraries(alidade_tests PRIVATE
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC
   alidade_numerical scenes Catch2::Catch2WithMain dlpack::dlpack Eigen3::Eigen
   nlohmann_json::nlohmann_json)
 # The tests spend their time in the library, and compile in half the time like this.
-target_compile_options(alidade_tests PRIVATE -O1)
+target_compile_options(test_support PUBLIC -O1)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
+if(NOT ALIDADE_CUDA)
+  list(FILTER test_sources EXCLUDE REGEX "/cuda_[a-z_]*test.cpp$")
+endif()
+add_executable(alidade_tests ${test_sources})
+target_link_libraries(alidade_tests PRIVATE test_support)
 add_dependencies(alidade_tests acme alidade_cli example_solve example_visual_inertial test_plugins)
 if(ALIDADE_CUDA)
   target_link_libraries(alidade_tests PRIVATE CUDA::cudart_static)
@@ -25,8 +29,25 @@ endif()
 
 include(Catch)
 # A test that has failed a check is no skip, whatever else it says.
-catch_discover_tests(alidade_tests PROPERTIES
-  SKIP_REGULAR_EXPRESSION "skipped:.*(All tests passed|assertions: - none -)")
+set(skip SKIP_REGULAR_EXPRESSION "skipped:.*(All tests passed|assertions: - none -)")
+catch_discover_tests(alidade_tests PROPERTIES ${skip})
+
+# A program of its own, so that the others run where OpenCV is absent. Debian has OpenCV's CMake
+# package only with all of its modules.
+find_path(OPENCV_INCLUDE_DIR opencv2/features2d/features2d.hpp PATH_SUFFIXES opencv4)
+find_library(OPENCV_CORE_LIBRARY opencv_core)
+find_library(OPENCV_FEATURES2D_LIBRARY opencv_features2d)
+if(OPENCV_INCLUDE_DIR AND OPENCV_CORE_LIBRARY AND OPENCV_FEATURES2D_LIBRARY)
+  add_executable(opencv_tests oracles/opencv.cpp)
+  target_include_directories(opencv_tests SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
+  target_link_libraries(opencv_tests PRIVATE
+    test_support ${OPENCV_FEATURES2D_LIBRARY} ${OPENCV_CORE_LIBRARY})
+  add_dependencies(opencv_tests outside shipped_plugins)
+  catch_discover_tests(opencv_tests PROPERTIES ${skip})
+else()
+  add_test(NAME "Matches equal OpenCV's" COMMAND ${CMAKE_COMMAND} -E echo "skipped: no OpenCV")
+  set_tests_properties("Matches equal OpenCV's" PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endif()
 
 set(outside ${CMAKE_CURRENT_BINARY_DIR}/outside_project)
 set(outside_name "A plugin builds in a project of its own, and loads")

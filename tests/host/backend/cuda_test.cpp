@@ -2,34 +2,13 @@
 #include <array>
 #include <cmath>
 
-#include <alidade/kernel/cuda_check.hpp>
-
-#include "host/backend/cuda/handles.hpp"
+#include "tests/host/backend/cuda_copy.hpp"
 #include "tests/support/harness.hpp"
 
 namespace alidade::test {
 namespace {
 
 using kernel::check;
-
-/// A copy of a vector on the device, which `array` then describes.
-class DeviceCopy {
- public:
-  template <class T>
-  DeviceCopy(const std::vector<T>& values, alidade_array host_array, cudaStream_t stream)
-      : array(host_array) {
-    check(cudaMalloc(&array.data, values.size() * sizeof(T)));
-    memory_.reset(array.data);
-    check(cudaMemcpyAsync(array.data, values.data(), values.size() * sizeof(T),
-                          cudaMemcpyHostToDevice, stream));
-    array.device = ALIDADE_CUDA;
-  }
-
-  alidade_array array;
-
- private:
-  std::unique_ptr<void, host::Destroy<cudaFree>> memory_;
-};
 
 TEST_CASE("Device arrays on the caller's stream give the bits that host arrays give") {
   if (skipped(!on_cuda(), "it needs ALIDADE_TEST_DEVICE=cuda")) return;
