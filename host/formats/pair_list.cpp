@@ -70,6 +70,7 @@ class Reader {
 
   PairList read() && {
     while (!text_.at_end()) read_line(text_.read_rest_of_line());
+    if (list_.pairs.empty()) text_.fail_here("the list has no pairs");
     return std::move(list_);
   }
 
@@ -138,9 +139,12 @@ class Reader {
                       "this is {}{}",
                       shown(line), heading));
     }
-    text_.fail_here(fmt::format("{} has no file for the name {}: there is none of {}{}",
-                                folder_.string(), shown(missing),
-                                join_names(files_for(missing), shown), heading));
+    // An accent may be part of its letter or follow it, and the two look alike.
+    const bool ascii = std::ranges::all_of(missing, [](unsigned char c) { return c < 0x80; });
+    text_.fail_here(fmt::format(
+        "{} has no file for the name {} (tried {}){}{}", folder_.string(), shown(missing),
+        join_names(files_for(missing), shown),
+        ascii ? "" : "; letters beyond ASCII must be encoded as in the file's name", heading));
   }
 
   fs::path folder_;

@@ -56,14 +56,13 @@ TEST_CASE_METHOD(SetFolder, "A pair list reads the same however it is saved") {
     CAPTURE(text.substr(0, 60));
     CHECK(files_in(text) == Texts{"1.npy", "2.npy", "3.npy", "1.npy"});
   }
-  CHECK(files_in("# none\n").empty());
 }
 
 TEST_CASE_METHOD(SetFolder, "A pair list may name images, and names may hold any character") {
   add({"a.npy", "b.jpg.npy", "b.npy", "db/c.npy", "my d.npy", "e,f.npy", "g #1.npy", "h\"i.npy"});
   CHECK(files_in("a.JPG b.jpg\nb.npy db/c.png\ndb\\c.png a") ==
         Texts{"a.npy", "b.jpg.npy", "b.npy", "db/c.npy", "db/c.npy", "a.npy"});
-  for (const char* text : {"\"my d.jpg\" a", "my d\ta", "my d.jpg,a", "my d ; a"}) {
+  for (const char* text : {R"("my d.jpg" a)", "my d\ta", "my d.jpg,a", "my d ; a"}) {
     CHECK(files_in(text) == Texts{"my d.npy", "a.npy"});
   }
   CHECK(files_in("e,f a\n\"e,f\",g #1\n\"h\"\"i\" h\"i") ==
@@ -75,12 +74,14 @@ TEST_CASE_METHOD(SetFolder, "A faulty pair list is refused with its line and the
   add({"a.npy", "b.npy", "17.npy"});
   for (const auto& row : std::vector<std::array<std::string, 3>>{
            {"a b\n\na c.jpg\n", ":3: ", "\"c.jpg.npy\", \"c.npy\""},
+           {"# none\n", ":1: ", "no pairs"},
            {"a b\na\n", ":2: ", "two names"},
            {"a b 0.93\n", ":1: ", "two names"},
            {"\"a b\n", ":1: ", "two names"},
            {"query,train\na,b\n", ":1: ", "heading"},
            {"a 17.25\n", ":1: ", "\"17.25\""},
            {"a.jpg b\na.png b\n", ":2: ", "cannot both"},
+           {"a caf\xE9\n", ":1: ", "beyond ASCII"},
            {"\xFF\xFE\x61\0 \0b\0"s, ":1: ", "UTF-8"}}) {
     check_failure([&] { read(row[0]); }, ALIDADE_BAD_FILE, {"pairs.txt" + row[1], row[2]});
   }
