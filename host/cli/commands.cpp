@@ -1,11 +1,22 @@
 #include "host/cli/commands.hpp"
 
+#include <csignal>
 #include <filesystem>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace alidade::cli {
+namespace {
+
+volatile std::sig_atomic_t interrupt_caught = 0;
+
+}  // namespace
+
+std::string typed_or(const TypedOptions& typed, const std::string& name, const char* otherwise) {
+  const auto found = typed.find(name);
+  return found != typed.end() ? found->second : otherwise;
+}
 
 Options checked_options(const char* owner, const TypedOptions& typed) {
   Options options;
@@ -36,5 +47,23 @@ Context open_context(const Options& options, const SharedFlags& shared) {
 void print_json(const nlohmann::ordered_json& value) {
   fmt::print("{}\n", value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
+
+std::vector<const char*> element_names(std::uint64_t types) {
+  std::vector<const char*> names;
+  for (alidade_element_type type = 0; types != 0; ++type, types >>= 1) {
+    if ((types & 1U) != 0) names.push_back(alidade_element_name(type));
+  }
+  return names;
+}
+
+void catch_interrupt() {
+  struct sigaction action{};
+  if (sigaction(SIGINT, nullptr, &action) != 0 || action.sa_handler == SIG_IGN) return;
+  action.sa_handler = [](int /*signal*/) { interrupt_caught = 1; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  sigaction(SIGINT, &action, nullptr);
+}
+
+bool interrupted() { return interrupt_caught != 0; }
 
 }  // namespace alidade::cli

@@ -1,6 +1,7 @@
 // The commands, and what they all take. They use the library through its C API alone.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <stdexcept>
@@ -33,13 +34,38 @@ struct SolveFlags {
   int repeat = 1;
 };
 
+struct MatchFlags {
+  std::string query, train;  ///< Without `train`, `query` is a folder.
+  std::string output, pairs, mask, keypoints, query_keypoints, train_keypoints, geometry;
+  TypedOptions options, collection_options;
+  int overlap = 0;
+  int repeat = 1;
+};
+
 void solve(const SharedFlags& shared, const SolveFlags& flags);
+void match(const SharedFlags& shared, const MatchFlags& flags);
 void list_plugins(const SharedFlags& shared);
 
+/// Throws UsageError for flags that do not go together.
+void check_usage(const MatchFlags& flags);
+std::string typed_or(const TypedOptions& typed, const std::string& name, const char* otherwise);
 /// Throws UsageError for a value that `owner` does not take.
 Options checked_options(const char* owner, const TypedOptions& typed);
 /// With the plugins that the flags name, and a log on standard error.
 Context open_context(const Options& options, const SharedFlags& shared);
 void print_json(const nlohmann::ordered_json& value);
+/// Of the types whose bit `1 << type` is set.
+std::vector<const char*> element_names(std::uint64_t types);
+
+/// From here on the first Ctrl-C only sets interrupted(), and a second ends the process.
+void catch_interrupt();
+bool interrupted();
+
+/// Sorts the runs by their time.
+template <class Run>
+const Run& median(std::vector<Run>& runs) {
+  std::ranges::sort(runs, {}, &Run::seconds);
+  return runs[(runs.size() - 1) / 2];
+}
 
 }  // namespace alidade::cli

@@ -13,18 +13,36 @@ namespace {
 constexpr int kFailed = 1;
 constexpr int kBadUsage = 2;
 
+/// "--max-iterations", or "-k,--k" for a name of one letter.
+std::string flag_of(const alidade_option_info& option) {
+  std::string name = option.name;
+  std::ranges::replace(name, '_', '-');
+  return (name.size() == 1 ? "-" + name + ",--" : "--") + name;
+}
+
 /// An option of the library's becomes a flag, so a new one needs no change here.
 void add_option(CLI::App& command, const alidade_option_info& option, TypedOptions& typed) {
-  std::string flag = std::string("--") + option.name;
-  std::ranges::replace(flag, '_', '-');
   const std::string_view choices = option.choices;
   const char* kind = option.type == ALIDADE_OPTION_TEXT ? "TEXT" : "NUMBER";
   command
       .add_option_function<std::string>(
-          flag, [&typed, name = option.name](const std::string& value) { typed[name] = value; },
+          flag_of(option),
+          [&typed, name = option.name](const std::string& value) { typed[name] = value; },
           option.help)
       ->type_name(choices.empty() ? kind : option.choices)
       ->default_str(option.default_value);
+}
+
+/// The flag of an option that is 0 or 1 needs no value.
+void add_option_or_switch(CLI::App& command, const alidade_option_info& option,
+                          TypedOptions& typed) {
+  if (option.type != ALIDADE_OPTION_INTEGER || option.minimum != 0 || option.maximum != 1) {
+    return add_option(command, option, typed);
+  }
+  command.add_flag_function(
+      flag_of(option),
+      [&typed, name = option.name](std::int64_t count) { typed[name] = count > 0 ? "1" : "0"; },
+      option.help);
 }
 
 void add_shared_flags(CLI::App& command, SharedFlags& shared) {
@@ -39,11 +57,70 @@ void add_shared_flags(CLI::App& command, SharedFlags& shared) {
   command.add_flag("-v,--verbose", shared.verbose, "Print the library's log on standard error");
 }
 
-void add_output(CLI::App& command, const char* flag, std::string& path, const char* type,
-                const char* help) {
-  command.add_option(flag, path, help)->type_name(type)->check([](const std::string& name) {
+CLI::Option* add_path(CLI::App& command, const char* flag, std::string& path, const char* type,
+                      const char* help) {
+  return command.add_option(flag, path, help)->type_name(type)->check([](const std::string& name) {
     return name.empty() || name == "-" ? "give a file's name" : "";
   });
+}
+
+void add_repeat(CLI::App& command, int& repeat, const char* help) {
+  command.add_option("--repeat", repeat, help)->check(CLI::Range(1, 1000000));
+}
+
+void add_solve(CLI::App& app, SharedFlags& shared, SolveFlags& flags) {
+  CLI::App& command = *app.add_subcommand("solve", "Solve a pose graph or a bundle adjustment");
+  command.add_option("PROBLEM", flags.problem, "A g2o, BAL or Bundler file, or a COLMAP folder")
+      ->required()
+      ->type_name("");
+  add_path(command, "-o,--output", flags.output, "OUT",
+           "Write the solved problem here, in the format that it has");
+  add_path(command, "--plot", flags.plot, "FILE.svg",
+           "Draw the problem before and after, the cost and the residuals");
+  add_shared_flags(command, shared);
+  add_repeat(command, flags.repeat, "Set up and solve this often, and report the median");
+  for (const auto& option : Options::describe("problem")) {
+    add_option(command, option, flags.problem_options);
+  }
+  for (const auto& option : Options::describe("solve")) add_option(command, option, flags.options);
+  command.callback([&] { solve(shared, flags); });
+}
+
+void add_match(CLI::App& app, SharedFlags& shared, MatchFlags& flags) {
+  CLI::App& command = *app.add_subcommand("match", "Match descriptors in .npy files, exactly");
+  add_path(command, "QUERY", flags.query, "",
+           "A .npy file with a descriptor in each row, or a folder of such files")
+      ->required();
+  add_path(command, "TRAIN", flags.train, "", "The .npy file to search, unless QUERY is a folder");
+  add_path(command, "-o,--output", flags.output, "OUT.csv",
+           "Write the matches here, and not to standard output");
+  for (const auto& option : Options::describe("match")) {
+    add_option_or_switch(command, option, flags.options);
+  }
+  for (const auto& option : Options::describe("collection")) {
+    add_option(command, option, flags.collection_options);
+  }
+  add_path(command, "--pairs", flags.pairs, "LIST",
+           "Match only these pairs of the folder's files: two names a line");
+  command
+      .add_option("--overlap", flags.overlap,
+                  "Match each of the folder's files with so many after it; 0 is all")
+      ->type_name("N")
+      ->check(CLI::Range(0, INT32_MAX).description(""));
+  add_path(command, "--mask", flags.mask, "FILE.npy",
+           "A row for each query and a column for each train row; 0 forbids the match");
+  add_path(command, "--query-keypoints", flags.query_keypoints, "FILE.npy",
+           "For --guide: x and y of each query");
+  add_path(command, "--train-keypoints", flags.train_keypoints, "FILE.npy",
+           "For --guide: x and y of each train row");
+  add_path(command, "--keypoints", flags.keypoints, "FOLDER",
+           "For --guide on a folder: keypoint files with the descriptor files' names");
+  add_path(command, "--geometry", flags.geometry, "FILE.npy",
+           "For --guide: the 3 x 3 matrix from query to train, or one for each pair");
+  add_shared_flags(command, shared);
+  command.get_option("--json")->description("Print counts and times as JSON; the CSV needs -o");
+  add_repeat(command, flags.repeat, "Upload and match this often, and report the median");
+  command.callback([&] { match(shared, flags); });
 }
 
 int run(int argc, char** argv) {
@@ -52,25 +129,10 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", alidade_version());
   app.require_subcommand(0, 1);
   SharedFlags shared;
-
-  SolveFlags flags;
-  CLI::App& solving = *app.add_subcommand("solve", "Solve a pose graph or a bundle adjustment");
-  solving.add_option("PROBLEM", flags.problem, "A g2o, BAL or Bundler file, or a COLMAP folder")
-      ->required()
-      ->type_name("");
-  add_output(solving, "-o,--output", flags.output, "OUT",
-             "Write the solved problem here, in the format that it has");
-  add_output(solving, "--plot", flags.plot, "FILE.svg",
-             "Draw the problem before and after, the cost and the residuals");
-  add_shared_flags(solving, shared);
-  solving
-      .add_option("--repeat", flags.repeat, "Set up and solve this often, and report the median")
-      ->check(CLI::Range(1, 1000000));
-  for (const auto& option : Options::describe("problem")) {
-    add_option(solving, option, flags.problem_options);
-  }
-  for (const auto& option : Options::describe("solve")) add_option(solving, option, flags.options);
-  solving.callback([&] { solve(shared, flags); });
+  SolveFlags solve_flags;
+  add_solve(app, shared, solve_flags);
+  MatchFlags match_flags;
+  add_match(app, shared, match_flags);
 
   CLI::App& listing = *app.add_subcommand("plugins", "List the plugins and what they supply");
   add_shared_flags(listing, shared);

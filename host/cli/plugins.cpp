@@ -11,7 +11,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 /// In the order of their codes, from 1.
-constexpr std::array kKinds{"factor", "variable", "loss", "initialiser"};
+constexpr std::array kKinds{"factor", "variable", "loss", "initialiser", "matcher"};
 
 Json size_of(std::int64_t size) { return size == ALIDADE_DYNAMIC ? Json("dynamic") : Json(size); }
 
@@ -54,6 +54,7 @@ Json describe(const alidade_component_info& component) {
     all["g2o_tag"] = tag_of(shape->g2o_tag);
   }
   if (component.loss_shape != nullptr) all["parameters"] = component.loss_shape->parameter_count;
+  if (component.kind == ALIDADE_MATCHER) all["types"] = element_names(component.element_types);
   return all;
 }
 
@@ -74,7 +75,7 @@ void print_text(const Json& plugins) {
   constexpr std::pair<const char*, const char*> kRows[] = {
       {"residual_size", "residuals"}, {"variables", "variables"}, {"constants", "constants"},
       {"shared", "shared"},           {"size", "size"},           {"tangent_size", "tangent"},
-      {"parameters", "parameters"},   {"g2o_tag", "g2o tag"}};
+      {"parameters", "parameters"},   {"g2o_tag", "g2o tag"},     {"types", "takes"}};
   if (plugins.empty()) fmt::print("No plugins were found.\n");
   for (const Json& plugin : plugins) {
     fmt::print("{} {}  {}\n", plugin.value("name", ""), plugin.value("version", ""),

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <csignal>
 #include <filesystem>
 #include <strings.h>
 #include <unistd.h>
@@ -15,17 +14,6 @@ namespace alidade::cli {
 namespace {
 
 using host::Stopwatch;
-
-volatile std::sig_atomic_t interrupted = 0;
-
-/// The first Ctrl-C ends the solve after its present step, and a second ends the process.
-void catch_interrupt() {
-  struct sigaction action{};
-  if (sigaction(SIGINT, nullptr, &action) != 0 || action.sa_handler == SIG_IGN) return;
-  action.sa_handler = [](int /*signal*/) { interrupted = 1; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  sigaction(SIGINT, &action, nullptr);
-}
 
 void show_progress(const alidade_progress& now) {
   if (now.iteration == 0) {
@@ -46,7 +34,7 @@ Run run_once(Problem& problem, Context& context, const Options& options, bool fi
   run.summary = graph.solve(options, [&](const alidade_progress& now) {
     if (now.accepted != 0) run.trace.emplace_back(clock.seconds(), now.cost);
     if (first && shown) show_progress(now);
-    return !first || interrupted == 0;
+    return !first || !interrupted();
   });
   run.setup_seconds += run.summary.plan_seconds;
   return run;
@@ -146,13 +134,12 @@ void solve(const SharedFlags& shared, const SolveFlags& flags) {
   try {
     do {
       runs.push_back(run_once(problem, context, options, runs.empty(), shown, graph));
-    } while (std::ssize(runs) < flags.repeat && interrupted == 0);
+    } while (std::ssize(runs) < flags.repeat && !interrupted());
   } catch (const Error& error) {
     if (error.status() != ALIDADE_NOT_FINITE) throw;
     throw Error(error.status(), explain_not_finite(problem, graph, flags.problem, error));
   }
-  std::ranges::sort(runs, {}, &Run::seconds);
-  const Run& median = runs[(runs.size() - 1) / 2];
+  const Run& run = median(runs);
 
   if (!flags.output.empty()) {
     const Stopwatch writing;
@@ -160,9 +147,9 @@ void solve(const SharedFlags& shared, const SolveFlags& flags) {
     problem.write(flags.output);
     overhead.write = writing.seconds();
   }
-  if (!flags.plot.empty()) problem.plot(graph, cost_curve(median), flags.plot);
-  (shared.json ? print_as_json : print_as_text)({problem.info(), context.info(), median, overhead});
-  if (median.summary.termination == ALIDADE_CANCELLED) {
+  if (!flags.plot.empty()) problem.plot(graph, cost_curve(run), flags.plot);
+  (shared.json ? print_as_json : print_as_text)({problem.info(), context.info(), run, overhead});
+  if (run.summary.termination == ALIDADE_CANCELLED) {
     throw std::runtime_error(flags.output.empty()
                                  ? "interrupted"
                                  : "interrupted; the best state so far is in " + flags.output);

@@ -1,0 +1,175 @@
+#include <algorithm>
+#include <unistd.h>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "host/cli/match_input.hpp"
+#include "host/stopwatch.hpp"
+
+namespace alidade::cli {
+namespace {
+
+using host::Stopwatch;
+
+/// Pairs are matched and written a batch at a time, so memory does not grow with their number. A
+/// batch is counted in queries: enough to fill the device, and no more than should give
+/// kBatchMatches, going by the batch before.
+constexpr double kCpuBatchQueries = 1 << 18, kCudaBatchQueries = 1 << 22;
+constexpr double kFirstBatchQueries = 1 << 14, kBatchMatches = 1 << 22;
+
+struct Run {
+  std::int64_t matches = 0;
+  double setup = 0, match = 0;
+
+  [[nodiscard]] double seconds() const { return setup + match; }
+};
+
+/// The CSV, and progress on a terminal.
+class Output {
+ public:
+  Output(const SharedFlags& shared, const MatchFlags& flags, const MatchInput& input, int threads)
+      : flags_(&flags),
+        input_(&input),
+        threads_(threads),
+        wanted_(!flags.output.empty() || !shared.json),
+        shown_(isatty(STDERR_FILENO) != 0 && !shared.verbose &&
+               (!flags.output.empty() || shared.json || isatty(STDOUT_FILENO) == 0)) {}
+
+  void add(const Matches& matches, const PairSequence& pairs) {
+    const Stopwatch writing;
+    if (wanted_) write(matches, pairs.done());
+    seconds_ += writing.seconds();
+    if (shown_ && input_->names() != nullptr) {
+      fmt::print(stderr, "{} of {} pairs{}", pairs.taken(), pairs.count(),
+                 pairs.done() ? '\n' : '\r');
+    }
+  }
+  [[nodiscard]] double seconds() const { return seconds_; }
+  [[nodiscard]] bool shown() const { return shown_; }
+
+ private:
+  /// The file is begun late, and from then on Ctrl-C waits for the batch, so that it can be
+  /// removed.
+  void write(const Matches& matches, bool last) {
+    if (!writer_) {
+      if (!flags_->output.empty()) catch_interrupt();
+      writer_.emplace(flags_->output, input_->names(), std::ssize(input_->descriptors), threads_);
+    }
+    writer_->add(matches.info());
+    if (interrupted()) throw std::runtime_error("interrupted; nothing was written");
+    if (last) writer_->finish();
+  }
+
+  const MatchFlags* flags_;
+  const MatchInput* input_;
+  int threads_;
+  bool wanted_, shown_;
+  std::optional<MatchWriter> writer_;
+  double seconds_ = 0;
+};
+
+void match_batch(const MatchInput& input, const Collection& collection, const Options& options,
+                 const std::vector<std::int32_t>& pairs, std::int64_t first, Matches& matches) {
+  const alidade_array listed = matrix(pairs, 2);
+  const alidade_array geometry = input.geometry.size() > 9
+                                     ? matrix(&input.geometry[9 * first], listed.shape[0], 9)
+                                     : matrix(input.geometry, 9);
+  alidade_match_job job = match_job(collection);
+  job.pairs = &listed;
+  if (!input.geometry.empty()) job.geometry = &geometry;
+  if (input.mask) {
+    job.mask_count = 1;
+    job.masks = &input.mask->array;
+  }
+  matches.find(job, options);
+}
+
+/// `output` may be null.
+Run run_once(const MatchInput& input, const Context& context, const Options& collection_options,
+             const Options& options, Output* output) {
+  Run run;
+  const Stopwatch setting_up;
+  Collection collection(context, collection_options);
+  collection.put(0, input.descriptors, input.keypoints.empty() ? nullptr : input.keypoints.data());
+  Matches matches(context);
+  run.setup = setting_up.seconds();
+
+  const double most =
+      context.info().device_kind == ALIDADE_CPU ? kCpuBatchQueries : kCudaBatchQueries;
+  double wanted = kFirstBatchQueries;
+  PairSequence pairs = input.pairs();
+  std::vector<std::int32_t> batch;
+  do {
+    const Stopwatch matching;
+    const std::int64_t first = pairs.taken();
+    double queries = 0;
+    for (batch.clear(); !pairs.done() && queries < wanted;) {
+      const auto [query, train] = pairs.take();
+      batch.insert(batch.end(), {query, train});
+      queries += static_cast<double>(input.descriptors[query].shape[0] + 1);
+    }
+    match_batch(input, collection, options, batch, first, matches);
+    const std::int64_t count = matches.info().count;
+    wanted = std::min({most, 4 * wanted, queries * kBatchMatches / static_cast<double>(count + 1)});
+    run.matches += count;
+    run.match += matching.seconds();
+    if (output != nullptr) output->add(matches, pairs);
+  } while (!pairs.done());
+  return run;
+}
+
+}  // namespace
+
+void match(const SharedFlags& shared, const MatchFlags& flags) {
+  const Options options = checked_options("match", flags.options);
+  const Options collection_options = checked_options("collection", flags.collection_options);
+  Options context_options = checked_options("context", shared.context);
+  check_usage(flags);
+  if (!flags.output.empty()) call(alidade_problem_check_output, nullptr, flags.output.c_str());
+
+  const Stopwatch reading;
+  MatchInput input(flags);
+  double read = reading.seconds();
+
+  const Stopwatch starting;
+  context_options.set("expected_compared_bytes", std::max(input.compared_bytes(), 1.0));
+  Context context = open_context(context_options, shared);
+  const double start = starting.seconds();
+
+  const Stopwatch converting;
+  input.convert_for(typed_or(flags.options, "metric", "auto"), context);
+  read += converting.seconds();
+
+  const alidade_context_info info = context.info();
+  Output output(shared, flags, input, info.threads);
+  std::vector<Run> runs;
+  for (int left = flags.repeat; left > 0; --left) {
+    runs.push_back(
+        run_once(input, context, collection_options, options, left == 1 ? &output : nullptr));
+  }
+  const Run& run = median(runs);
+
+  if (shared.json) {
+    print_json({{"sets", input.descriptors.size()},
+                {"pairs", input.pairs().count()},
+                {"matches", run.matches},
+                {"device", info.device},
+                {"cuda_failure", info.cuda_failure},
+                {"threads", info.threads},
+                {"peak_bytes", context.info().peak_bytes_reserved},
+                {"seconds",
+                 {{"read", read},
+                  {"start", start},
+                  {"setup", run.setup},
+                  {"match", run.match},
+                  {"write", output.seconds()}}}});
+  } else if (output.shown() || flags.repeat > 1) {
+    fmt::print(stderr,
+               "{} matches on {}; seconds: read {:.3g}, start {:.3g}, set up {:.3g}, match {:.3g}, "
+               "write {:.3g}\n",
+               run.matches, info.device, read, start, run.setup, run.match, output.seconds());
+  }
+}
+
+}  // namespace alidade::cli
