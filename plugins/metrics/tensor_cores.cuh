@@ -11,9 +11,11 @@ namespace alidade::metrics {
 
 using Unit = uint4;
 
-/// Each lane names one of 32 rows, and gets its words of the rows g, g + 8, g + 16 and g + 24.
-__device__ __forceinline__ void load_fragments(const Unit* own_row, std::uint32_t (&words)[4]) {
-  const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(own_row));
+using Fragments = std::uint32_t[4];
+
+/// Each lane names a unit. Word i is then the lane's word of the unit that lane 8 i + g named.
+__device__ __forceinline__ void load_fragments(const Unit* named, Fragments& words) {
+  const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(named));
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
                : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
                : "r"(address)

@@ -66,6 +66,23 @@ struct Panel {
     }
   }
 
+  /// Of 32 rows, in the order of the instructions' registers, which spares moves. Two units go
+  /// together, by 16 rows; a last one alone has all the rows.
+  __device__ __forceinline__ void read(int first, int unit, bool as_queries,
+                                       Fragments& fragments) const {
+    const int lane = kernel::lane();
+    const int half = 16 * (unit % 2);
+    const int pair = unit - unit % 2;
+    if (pair == kUnits - 1) {
+      load_fragments(&units[unit][first + lane], fragments);
+    } else if (as_queries) {
+      load_fragments(&units[pair + lane / 16][first + half + lane % 16], fragments);
+    } else {
+      load_fragments(&units[pair + lane / 8 % 2][first + half + lane / 16 * 8 + lane % 8],
+                     fragments);
+    }
+  }
+
  private:
   template <int kOwnPieces, class ValueOf>
   __device__ __forceinline__ void store(const Code& code,
@@ -108,7 +125,7 @@ struct QueryGroup {
   using Value = typename Code::Value;
   using Sum = typename Code::Products::Sum;
 
-  std::uint32_t fragments[kUnits][4];
+  Fragments fragments[kUnits];
   int own;  ///< In the strip.
   Value own_value;
   matching::TwoBest best;
@@ -177,21 +194,22 @@ __device__ __forceinline__ void multiply(const Rows& panel, int first, const Gro
                                          typename Group::Sum (&sums)[Rows::kGroups][4][2][4]) {
   ALIDADE_UNROLL
   for (int unit = 0; unit < Rows::kUnits; unit += 2) {
-    const int next = min(unit + 1, Rows::kUnits - 1);
-    std::uint32_t trains[2][4];
-    load_fragments(&panel.units[unit][first + kernel::lane()], trains[0]);
-    if (next > unit) load_fragments(&panel.units[next][first + kernel::lane()], trains[1]);
+    const bool alone = unit == Rows::kUnits - 1;
+    Fragments trains[2];
+    panel.read(first, unit, false, trains[0]);
+    if (!alone) panel.read(first, unit + 1, false, trains[1]);
     ALIDADE_UNROLL
     for (int i = 0; i < Rows::kGroups * 8; ++i) {
-      const auto& queries = groups[i / 8].fragments;
       const int n = i / 2 % 4;
-      const int r = i % 2 * 2;
-      const Operands x{queries[unit][r], queries[unit][r + 1], trains[0][n]};
-      if (next > unit) {
-        Code::Products::add(sums[i / 8][n][i % 2], x,
-                            {queries[next][r], queries[next][r + 1], trains[1][n]});
+      const int half = i % 2;
+      const Fragments& queries = groups[i / 8].fragments[alone ? unit : unit + half];
+      if (alone) {
+        Code::Products::add(sums[i / 8][n][half],
+                            {queries[2 * half], queries[2 * half + 1], trains[0][n]});
       } else {
-        Code::Products::add(sums[i / 8][n][i % 2], x);
+        Code::Products::add(sums[i / 8][n][half],
+                            {queries[0], queries[1], trains[n / 2][n % 2 * 2]},
+                            {queries[2], queries[3], trains[n / 2][n % 2 * 2 + 1]});
       }
     }
   }
@@ -251,7 +269,7 @@ class TensorSweep {
         if (row < 0 || row >= min(Rows::kRows, tile_.query_count - first)) continue;
         ALIDADE_UNROLL
         for (int unit = 0; unit < Rows::kUnits; ++unit) {
-          load_fragments(&panel_.units[unit][row + kernel::lane()], groups_[g].fragments[unit]);
+          panel_.read(row, unit, true, groups_[g].fragments[unit]);
         }
         groups_[g].own_value = panel_.values[groups_[g].own - first];
       }
