@@ -3,6 +3,10 @@ find_package(dlpack REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
+# Debian has OpenCV's CMake files only in the package that brings every module.
+find_path(OPENCV_INCLUDE_DIR opencv2/features2d/features2d.hpp PATH_SUFFIXES opencv4)
+find_library(OPENCV_CORE_LIBRARY opencv_core)
+find_library(OPENCV_FEATURES2D_LIBRARY opencv_features2d)
 
 add_subdirectory(scenes)
 add_subdirectory(plugins)
@@ -32,11 +36,7 @@ include(Catch)
 set(skip SKIP_REGULAR_EXPRESSION "skipped:.*(All tests passed|assertions: - none -)")
 catch_discover_tests(alidade_tests PROPERTIES ${skip})
 
-# A program of its own, so that the others run where OpenCV is absent. Debian has OpenCV's CMake
-# package only with all of its modules.
-find_path(OPENCV_INCLUDE_DIR opencv2/features2d/features2d.hpp PATH_SUFFIXES opencv4)
-find_library(OPENCV_CORE_LIBRARY opencv_core)
-find_library(OPENCV_FEATURES2D_LIBRARY opencv_features2d)
+# A program of its own, so that the others run where OpenCV is absent.
 if(OPENCV_INCLUDE_DIR AND OPENCV_CORE_LIBRARY AND OPENCV_FEATURES2D_LIBRARY)
   add_executable(opencv_tests oracles/opencv.cpp)
   target_include_directories(opencv_tests SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})

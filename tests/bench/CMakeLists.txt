@@ -10,6 +10,13 @@ add_executable(bench_features features.cpp)
 target_link_libraries(bench_features PRIVATE bench_problems Eigen3::Eigen)
 add_dependencies(bench_features outside shipped_plugins)
 
+add_library(bench_workloads STATIC images.cpp workloads.cpp)
+target_link_libraries(bench_workloads PUBLIC bench_problems)
+
+add_executable(bench_matching matching.cpp)
+target_link_libraries(bench_matching PRIVATE bench_workloads)
+add_dependencies(bench_matching distances shipped_plugins)
+
 find_package(Ceres 2.1 QUIET)
 if(Ceres_FOUND)
   foreach(name ceres ceres_pose_graphs)
@@ -18,4 +25,16 @@ if(Ceres_FOUND)
     # The peer's functor gets all that this processor has. GCC 12 warns of its own AVX-512 header.
     target_compile_options(bench_${name} PRIVATE -march=native -Wno-maybe-uninitialized)
   endforeach()
+endif()
+
+find_package(OpenMP QUIET COMPONENTS CXX)
+find_package(faiss QUIET)
+if(OPENCV_INCLUDE_DIR AND OPENCV_FEATURES2D_LIBRARY AND OpenMP_FOUND AND faiss_FOUND)
+  add_executable(bench_matching_peers EXCLUDE_FROM_ALL
+    matching_faiss.cpp matching_opencv.cpp matching_peers.cpp)
+  target_include_directories(bench_matching_peers SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
+  target_link_libraries(bench_matching_peers PRIVATE
+    bench_workloads faiss openblas OpenMP::OpenMP_CXX
+    ${OPENCV_FEATURES2D_LIBRARY} ${OPENCV_CORE_LIBRARY})
+  add_dependencies(bench_matching_peers shipped_plugins)
 endif()

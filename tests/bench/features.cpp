@@ -103,8 +103,7 @@ std::string describe(const alidade_summary& summary) {
 struct Table {
   /// One run to warm up, and then the median. `job` returns what it has to say.
   void row(const std::string& name, const std::function<std::string()>& job) const {
-    const auto names = [&](const char* part) { return name.find(part) != std::string::npos; };
-    if (!wanted.empty() && std::ranges::none_of(wanted, names)) return;
+    if (!is_wanted(name, wanted)) return;
     context->trim();
     std::string remark = job();
     std::vector<double> times;

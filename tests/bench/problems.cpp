@@ -100,6 +100,11 @@ bool set_option(Options& options, const std::string& argument) {
   return true;
 }
 
+bool is_wanted(const std::string& name, std::span<char*> words) {
+  const auto held = [&](const char* word) { return name.find(word) != std::string::npos; };
+  return words.empty() || std::ranges::any_of(words, held);
+}
+
 int run_main(int argc, char** argv, void (*run)(std::span<char*>)) {
   try {
     run(std::span(argv, argc).subspan(1));

@@ -55,6 +55,9 @@ Measurement measure(Context& context, const scenes::Scene& scene, double referen
 /// Returns whether `argument` is OPTION=VALUE.
 bool set_option(Options& options, const std::string& argument);
 
+/// Whether `name` holds one of `words`, or there are none.
+bool is_wanted(const std::string& name, std::span<char*> words);
+
 /// Runs a benchmark on its arguments, and returns its exit status.
 int run_main(int argc, char** argv, void (*run)(std::span<char*>));
 
