@@ -82,7 +82,12 @@ void add_metrics(Rows& rows, bool on_cuda) {
     rows.push_back(row);
   };
   const auto add_lower_forms = [&](const Workload& row) {
-    add(row, "plain");
+    Workload plain = row;
+    if (!on_cuda) {
+      plain.name += ", 500 rows";
+      plain.album.rows = 500;
+    }
+    add(plain, "plain");
     if (!on_cuda || row.album.descriptor != kUnit) add(row, on_cuda ? "8-bit" : "avx2");
   };
   for (const auto& [row, radius] : {std::pair{on("hamming", kBinary, 48, sets), 120.0},
