@@ -1,8 +1,8 @@
 #include <alidade/sdk.hpp>
 
+#include "cpu_folds.hpp"
 #include "metrics.hpp"
 #include "tensor.hpp"
-#include "x86.hpp"
 
 using namespace alidade::metrics;
 

@@ -1,7 +1,7 @@
 // AVX2 has no popcount, but it looks up 32 nibbles at once in a table of 16 bytes. A byte of a row
 // picks the tables of its two nibbles' distances from every other, and the lanes' nibbles index
 // them.
-#include "x86.hpp"
+#include "cpu_folds.hpp"
 
 #ifdef __x86_64__
 #include <algorithm>

@@ -1,6 +1,6 @@
 // |a - b|^2 = |a|^2 + |b|^2 - 2 a.b, which is exact in integers, by the instructions that multiply
 // and add several small numbers in each lane.
-#include "x86.hpp"
+#include "cpu_folds.hpp"
 
 #ifdef __x86_64__
 #include <algorithm>

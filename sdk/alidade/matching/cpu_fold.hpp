@@ -3,9 +3,10 @@
 ///
 /// Where the compiler's loop is far from the best, a plugin can declare beside its metric
 ///
-///   void fold_slab(const Metric&, cpu::Avx2, const cpu::Slab<Word, Sum>& slab);  // or cpu::Avx512
+///   void fold_slab(const Metric&, cpu::Avx2, const cpu::Slab<Word, Sum>& slab);
 ///
-/// and define it with intrinsics, in a file that nvcc does not compile. Lanes may hold either side.
+/// for any of the forms, and define it with intrinsics in a file that nvcc does not compile. It has
+/// to give the bits of `add`, whichever side is in the lanes.
 #pragma once
 
 #include <algorithm>
@@ -90,10 +91,12 @@ void transpose(Form form, const LaneRows& rows, int first, int words, Word (*lan
 /// Which side of the pairs is in the lanes.
 enum class Side : std::uint8_t { kQueries, kTrains };
 
-/// Folds kRows rows at a time into kHeld lanes. The compiler makes each loop over the lanes a few
-/// vectors, and `held` registers.
-template <class Metric, Side kSide, int kHeld, int kRows, class Word, class Sum>
-void fold_held(const Slab<Word, Sum> slab) {
+/// Folds a few rows at a time into some of the lanes. The compiler makes each loop over the lanes
+/// a few vectors, and `held` registers.
+template <class Metric, Side kSide = Side::kQueries, class Tag, class Word, class Sum>
+void fold_held(Tag /*form*/, const Slab<Word, Sum> slab) {
+  constexpr int kHeld = Tag::kHeldLanes;
+  constexpr int kRows = Tag::kHeldRows;
   for (int base = 0; base < kLanes; base += kHeld) {
     for (int first = 0; first < slab.row_count; first += kRows) {
       const Word* rows[kRows];
@@ -135,7 +138,7 @@ void fold(Form form, const Slab<Word, Sum>& slab) {
     if constexpr (FoldedByHand<Metric, Tag, Slab<Word, Sum>>) {
       fold_slab(Metric{}, tag, slab);
     } else {
-      fold_held<Metric, kSide, Tag::kHeldLanes, Tag::kHeldRows>(slab);
+      fold_held<Metric, kSide>(tag, slab);
     }
   });
 }

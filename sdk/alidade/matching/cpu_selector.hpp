@@ -98,7 +98,7 @@ class Selector {
   const Tile tile;
 
  private:
-  using Word = const Score (*)[kLanes];
+  using WordScores = const Score (*)[kLanes];
 
   static std::uint32_t low_bits(int count) { return count < kWordRows ? (1U << count) - 1 : ~0U; }
 
@@ -120,7 +120,8 @@ class Selector {
     }
   }
 
-  void mark(int query, int count, std::uint32_t train, Word scores, std::uint32_t* marks) const {
+  void mark(int query, int count, std::uint32_t train, WordScores scores,
+            std::uint32_t* marks) const {
     std::uint32_t bits[kLanes];
     for (int lane = 0; lane < kLanes; ++lane) {
       const Score bound = limit_[query + lane] - 1;
@@ -140,7 +141,7 @@ class Selector {
 
   /// Most words change nothing, so each vector of queries is ranked only if a score beats a limit.
   template <int kVector>
-  void keep_best(int query, std::uint32_t train, Word scores) {
+  void keep_best(int query, std::uint32_t train, WordScores scores) {
     Score lowest[kLanes];
     for (int lane = 0; lane < kLanes; ++lane) lowest[lane] = scores[0][lane];
     for (int k = 1; k < kWordRows; ++k) {
