@@ -56,12 +56,17 @@ TEST_CASE_METHOD(Matching, "A warm call on a reused result allocates nothing", "
   }
 }
 
-TEST_CASE_METHOD(Matching, "A result too large for memory is an error that states the count",
-                 "[matching][too-large]") {
+/// Two sets of so many rows have more pairs than the machine could hold as matches.
+std::int64_t rows_beyond_memory() {
   struct sysinfo machine{};
   REQUIRE(sysinfo(&machine) == 0);
   const auto bytes = static_cast<double>((machine.totalram + machine.totalswap) * machine.mem_unit);
-  const auto rows = static_cast<std::int64_t>(1.05 * std::sqrt(bytes / sizeof(alidade_match)));
+  return static_cast<std::int64_t>(1.05 * std::sqrt(bytes / sizeof(alidade_match)));
+}
+
+TEST_CASE_METHOD(Matching, "A result too large for memory is an error that states the count",
+                 "[matching][too-large]") {
+  const std::int64_t rows = rows_beyond_memory();
   const std::vector<std::uint8_t> same(rows, 7);
   const std::array few{matrix(same.data(), 3, 1), matrix(same.data(), 5, 1)};
   const std::array many{matrix(same, 1), matrix(same, 1)};
@@ -74,6 +79,31 @@ TEST_CASE_METHOD(Matching, "A result too large for memory is an error that state
   CHECK(result.all().empty());
   result.find(match_job(few), options);
   CHECK(result.all().size() == 15);
+}
+
+TEST_CASE_METHOD(Matching, "A large result that might not have fitted is given whole",
+                 "[matching][too-large]") {
+  // Rows are equal where their numbers leave the same remainder. That gives 24 million matches,
+  // which is more than a result takes without counting them first.
+  const std::int64_t rows = rows_beyond_memory();
+  const std::int64_t kinds = std::max<std::int64_t>(rows * rows / 24'000'000, 1);
+  std::vector<std::int32_t> remainders(rows);
+  for (int i = 0; i < rows; ++i) remainders[i] = static_cast<std::int32_t>(i % kinds);
+  const alidade_array set = alidade_matrix(remainders.data(), ALIDADE_UINT8, rows, 4);
+  result.find(match_job(std::array{set, set}), Options().set("radius", 0));
+
+  const std::span found = result.all();
+  std::size_t expected = 0;
+  std::size_t right = 0;
+  for (int query = 0; query < rows; ++query) {
+    for (std::int64_t train = query % kinds; train < rows; train += kinds, ++expected) {
+      if (expected < found.size() && found[expected].query == query &&
+          found[expected].train == train)
+        ++right;
+    }
+  }
+  CHECK(found.size() == expected);
+  CHECK(right == expected);
 }
 
 }  // namespace

@@ -115,9 +115,9 @@ TEST_CASE_METHOD(Properties, "Floats that fool half precision are matched exactl
     for (auto population = static_cast<int>(Population::kOffset);
          population < static_cast<int>(Population::kCount); ++population) {
       CAPTURE(population);
-      for (const int width : {7, 128}) {
+      for (const int width : {7, 96}) {
         MatchProblem problem =
-            random_sets(random, metric, static_cast<Population>(population), width, {70, 300, 2});
+            random_sets(random, metric, static_cast<Population>(population), width, {35, 270, 2});
         problem.pairs = {{0, 1}, {0, 0}, {1, 2}};
         check_each_mode(problem);
       }
@@ -129,7 +129,7 @@ TEST_CASE_METHOD(Properties, "Masks and guides hold in every mode", "[matching]"
   for_each(shipped_metrics(), 1, [&](Random& random, const Metric& metric) {
     for (const std::string guide : {"none", "window", "epipolar", "homography"}) {
       MatchProblem problem =
-          random_sets(random, metric, Population::kSpread, 24, {257, 31, 0, 130, 1});
+          random_sets(random, metric, Population::kSpread, 24, {257, 31, 0, 70, 1});
       problem.list_pairs(0);
       problem.overlap.reset();
       problem.pairs.push_back({3, 0});

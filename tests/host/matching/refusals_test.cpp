@@ -119,7 +119,7 @@ TEST_CASE_METHOD(Refusals, "A bad matching option is refused by name, and the re
   bad_option("radius", "nan", {"radius", "nan"});
   bad_option("guide", "affine", {"affine", "homography"});
   bad_option("guide_distance", "-1", {"guide_distance", "-1"});
-  bad_option("instructions", on_cuda() ? "avx2" : "1-bit", {on_cuda() ? "avx2" : "1-bit"});
+  bad_option("instructions", on_cuda() ? "avx2" : "1-bit", {"instructions", "plain"});
   bad_option("metric", "haming", {"haming", "hamming2"}, ALIDADE_NOT_FOUND);
   bad_option("crosscheck", "1", {"crosscheck", "cross_check"}, ALIDADE_NOT_FOUND);
 }
