@@ -4,19 +4,13 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "host/cli/match_input.hpp"
+#include "host/cli/batch_matcher.hpp"
 #include "host/stopwatch.hpp"
 
 namespace alidade::cli {
 namespace {
 
 using host::Stopwatch;
-
-/// Pairs are matched and written a batch at a time, so memory does not grow with their number. A
-/// batch is counted in queries: enough to fill the device, and no more than should give
-/// kBatchMatches, going by the batch before.
-constexpr double kCpuBatchQueries = 1 << 18, kCudaBatchQueries = 1 << 22;
-constexpr double kFirstBatchQueries = 1 << 14, kBatchMatches = 1 << 22;
 
 struct Run {
   std::int64_t matches = 0;
@@ -36,7 +30,7 @@ class Output {
         shown_(isatty(STDERR_FILENO) != 0 && !shared.verbose &&
                (!flags.output.empty() || shared.json || isatty(STDOUT_FILENO) == 0)) {}
 
-  void add(const Matches& matches, const PairSequence& pairs) {
+  void add(const alidade_matches_info& matches, const PairSequence& pairs) {
     const Stopwatch writing;
     if (wanted_) write(matches, pairs.done());
     seconds_ += writing.seconds();
@@ -51,12 +45,12 @@ class Output {
  private:
   /// The file is begun late, and from then on Ctrl-C waits for the batch, so that it can be
   /// removed.
-  void write(const Matches& matches, bool last) {
+  void write(const alidade_matches_info& matches, bool last) {
     if (!writer_) {
       if (!flags_->output.empty()) catch_interrupt();
       writer_.emplace(flags_->output, input_->names(), std::ssize(input_->descriptors), threads_);
     }
-    writer_->add(matches.info());
+    writer_->add(matches);
     if (interrupted()) throw std::runtime_error("interrupted; nothing was written");
     if (last) writer_->finish();
   }
@@ -69,53 +63,20 @@ class Output {
   double seconds_ = 0;
 };
 
-void match_batch(const MatchInput& input, const Collection& collection, const Options& options,
-                 const std::vector<std::int32_t>& pairs, std::int64_t first, Matches& matches) {
-  const alidade_array listed = matrix(pairs, 2);
-  const alidade_array geometry = input.geometry.size() > 9
-                                     ? matrix(&input.geometry[9 * first], listed.shape[0], 9)
-                                     : matrix(input.geometry, 9);
-  alidade_match_job job = match_job(collection);
-  job.pairs = &listed;
-  if (!input.geometry.empty()) job.geometry = &geometry;
-  if (input.mask) {
-    job.mask_count = 1;
-    job.masks = &input.mask->array;
-  }
-  matches.find(job, options);
-}
-
 /// `output` may be null.
 Run run_once(const MatchInput& input, const Context& context, const Options& collection_options,
              const Options& options, Output* output) {
   Run run;
   const Stopwatch setting_up;
-  Collection collection(context, collection_options);
-  collection.put(0, input.descriptors, input.keypoints.empty() ? nullptr : input.keypoints.data());
-  Matches matches(context);
+  BatchMatcher matcher(input, context, collection_options);
   run.setup = setting_up.seconds();
-
-  const double most =
-      context.info().device_kind == ALIDADE_CPU ? kCpuBatchQueries : kCudaBatchQueries;
-  double wanted = kFirstBatchQueries;
-  PairSequence pairs = input.pairs();
-  std::vector<std::int32_t> batch;
   do {
     const Stopwatch matching;
-    const std::int64_t first = pairs.taken();
-    double queries = 0;
-    for (batch.clear(); !pairs.done() && queries < wanted;) {
-      const auto [query, train] = pairs.take();
-      batch.insert(batch.end(), {query, train});
-      queries += static_cast<double>(input.descriptors[query].shape[0] + 1);
-    }
-    match_batch(input, collection, options, batch, first, matches);
-    const std::int64_t count = matches.info().count;
-    wanted = std::min({most, 4 * wanted, queries * kBatchMatches / static_cast<double>(count + 1)});
-    run.matches += count;
+    const alidade_matches_info found = matcher.next(options);
     run.match += matching.seconds();
-    if (output != nullptr) output->add(matches, pairs);
-  } while (!pairs.done());
+    run.matches += found.count;
+    if (output != nullptr) output->add(found, matcher.pairs());
+  } while (!matcher.pairs().done());
   return run;
 }
 

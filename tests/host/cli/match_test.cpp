@@ -169,6 +169,25 @@ TEST_CASE_METHOD(MatchShell, "Each pair keeps its own geometry through many batc
               "--guide-distance 0.25") == expected));
 }
 
+TEST_CASE_METHOD(MatchShell, "Ctrl-C leaves no part of a CSV, and a terminal shows progress") {
+  // Left alone, this would take minutes.
+  folder.write("sets/a.npy", npy("|u1", "20000, 1", std::string(20000, 'a')));
+  folder.write("match.sh",
+               "echo $$ >pid\n"
+               "exec env --default-signal=INT alidade match sets --pairs pairs.txt --device cpu "
+               "--ratio 0.5 -o points/out.csv\n");
+  run("yes a a | head -n 10000 >pairs.txt; "
+      "(timeout 60 sh -c 'until [ -n \"$(ls -A points)\" ]; do sleep 0.01; done'; "
+      "kill -INT $(cat pid)) & sh match.sh; wait");
+  CHECK_THAT(err, Contains("interrupted; nothing was written"));
+  CHECK(std::filesystem::is_empty(folder.path("points")));
+
+  run("cp q.npy t.npy points; script -qec 'alidade match points >out.csv' /dev/null </dev/null");
+  CHECK_THAT(out, Contains("1 of 1 pairs") && Contains("2 matches on cpu"));
+  CHECK(folder.read("out.csv") ==
+        "query_set,train_set,query,train,distance\nq,t,0,0,1\nq,t,1,0,0\n");
+}
+
 TEST_CASE_METHOD(MatchShell, "Flags of alidade match that do not go together exit with 2") {
   folder.write("pairs.txt", "precious");
   for (const std::string arguments :
