@@ -73,7 +73,7 @@ TEST_CASE_METHOD(SetFolder, "A pair list may name images, and names may hold any
 TEST_CASE_METHOD(SetFolder, "A faulty pair list is refused with its line and the cause") {
   add({"a.npy", "b.npy", "17.npy"});
   for (const auto& row : std::vector<std::array<std::string, 3>>{
-           {"a b\n\na c.jpg\n", ":3: ", "\"c.jpg.npy\", \"c.npy\""},
+           {"a b\n\na c.jpg\n", ":3: ", R"("c.jpg.npy", "c.npy")"},
            {"# none\n", ":1: ", "no pairs"},
            {"a b\na\n", ":2: ", "two names"},
            {"a b 0.93\n", ":1: ", "two names"},
