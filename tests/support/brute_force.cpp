@@ -28,7 +28,7 @@ class Leaders {
       if (std::isnan(rank.distance)) continue;
       if (ranks_.size() == wanted && !(rank < ranks_.back())) continue;
       if (ranks_.size() == wanted) ranks_.pop_back();
-      ranks_.insert(std::upper_bound(ranks_.begin(), ranks_.end(), rank), rank);
+      ranks_.insert(std::ranges::upper_bound(ranks_, rank, std::less()), rank);
     }
   }
 
@@ -198,13 +198,12 @@ BruteForce::BruteForce(const MatchProblem& problem) {
     const Grid& queries = problem.sets[problem.pairs[pair][0]];
     const Grid& trains = problem.sets[problem.pairs[pair][1]];
     std::vector<Distance> table = distance_table(problem.metric.name, queries, trains);
-    const Grid* mask =
-        problem.masks.empty() || !problem.masks[pair] ? nullptr : &*problem.masks[pair];
+    const std::optional<Grid> mask = problem.masks.empty() ? std::nullopt : problem.masks[pair];
     const auto offsets =
         problem.guide == "none" ? std::vector<double>() : guide_offsets(problem, pair);
     for (int q = 0, i = 0; q < queries.rows; ++q) {
       for (int t = 0; t < trains.rows; ++t, ++i) {
-        const bool masked = mask != nullptr && mask->row(q % mask->rows)[t % mask->columns] == 0;
+        const bool masked = mask && mask->row(q % mask->rows)[t % mask->columns] == 0;
         const bool astray = !offsets.empty() && !(offsets[i] <= problem.guide_distance);
         if (masked || astray) table[i].value = NAN;
       }

@@ -68,7 +68,7 @@ Job::Job(const Context& context, const MatchProblem& problem, const Delivery& de
   if (delivery.kept > 0) {
     Options options;
     if (delivery.device_bytes) options.set("device_bytes", *delivery.device_bytes);
-    collection.emplace(context, options);
+    collection = std::make_unique<Collection>(context, options);
     // In two calls, so that the sets lie in more than one piece of memory.
     const int half = delivery.kept / 2;
     for (const auto& [first, end] : {std::pair{0, half}, std::pair{half, delivery.kept}}) {

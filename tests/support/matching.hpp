@@ -31,7 +31,7 @@ class Job {
   alidade_match_job job = blank<alidade_match_job>();
   std::vector<alidade_array> descriptors, keypoints, masks;
   alidade_array pairs{}, geometry{};
-  std::optional<Collection> collection;
+  std::unique_ptr<Collection> collection;
 
  private:
   ArrayStore store_;

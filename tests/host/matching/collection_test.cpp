@@ -58,7 +58,7 @@ TEST_CASE_METHOD(Collections, "A collection keeps copies, which later sets repla
 TEST_CASE_METHOD(Collections, "Sets without room on the device are streamed to it", "[matching]") {
   MatchProblem problem = images(std::vector(12, 150));
   problem.list_pairs(2);
-  constexpr int kSetBytes = 150 * 48;
+  constexpr std::int64_t kSetBytes = std::int64_t{150} * 48;
   const Delivery delivery{.kept = 12, .device_bytes = 3 * kSetBytes, .memory = 100000};
   check_each_mode(problem, delivery);
   const alidade_collection_info info = Job(context, problem, delivery).collection->info();
