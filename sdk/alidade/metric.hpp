@@ -55,7 +55,9 @@ using Word = typename WordType<Metric>::Type;
 
 template <class Metric>
 ALIDADE_FN int word_count(int size) {
-  constexpr int kEach = sizeof(Word<Metric>) / sizeof(typename Metric::Element);
+  constexpr int kWordBytes = sizeof(Word<Metric>);
+  constexpr int kElementBytes = sizeof(typename Metric::Element);
+  constexpr int kEach = kWordBytes / kElementBytes;
   return (size + kEach - 1) / kEach;
 }
 
