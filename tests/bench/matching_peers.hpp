@@ -18,7 +18,8 @@ std::string describe_faiss();
 inline void keep_fastest(std::optional<MatchTiming>& best,
                          const std::function<std::int64_t()>& job) {
   MatchTiming timing{};
-  timing.seconds = median_seconds([&] { timing.matches = job(); });
+  timing.seconds =
+      median_seconds([&] { timing.matches = job(); }, best ? 1.5 * best->seconds : INFINITY);
   if (!best || timing.seconds < best->seconds) best = timing;
 }
 

@@ -16,7 +16,7 @@ using Rows = std::vector<Workload>;
 
 Rows targets(bool on_cuda) {
   const int pairs = on_cuda ? 1000 : 8;
-  const int queries = on_cuda ? 10000 : 512;
+  const int queries = on_cuda ? 10000 : 256;
   return {
       {.name = "target: 48 B, in a collection",
        .album = {.sets = pairs + 1},
@@ -158,13 +158,6 @@ Options options_of(const Workload& workload) {
 
 std::vector<Workload> workloads(bool on_cuda, std::span<char*> words) {
   Rows rows = targets(on_cuda);
-  if (!on_cuda) {
-    for (Workload row : targets(on_cuda)) {
-      row.name += ", avx2";
-      row.instructions = "avx2";
-      if (!row.result_on_host) rows.push_back(row);
-    }
-  }
   add_metrics(rows, on_cuda);
   std::ranges::copy(shapes(on_cuda), std::back_inserter(rows));
   std::erase_if(rows, [&](const Workload& row) { return !is_wanted(row.name, words); });
@@ -187,9 +180,11 @@ void Inputs::prepare(const Workload& workload) {
   std::ranges::generate(mask, [&] { return random.bits() & 1; });
 }
 
-double median_seconds(const std::function<void()>& job) {
+double median_seconds(const std::function<void()>& job, double hopeless) {
   constexpr double kEnoughSeconds = 0.04;
+  const host::Stopwatch cold;
   job();
+  if (cold.seconds() > std::max(hopeless, kEnoughSeconds)) return cold.seconds();
   std::vector<double> times;
   for (const host::Stopwatch all; times.size() < 3 || all.seconds() < kEnoughSeconds;) {
     const host::Stopwatch clock;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <span>
@@ -61,8 +62,9 @@ struct Inputs {
   std::vector<std::uint8_t> mask;
 };
 
-/// After one run to warm up, the median of at least three: more where they are quick.
-double median_seconds(const std::function<void()>& job);
+/// After one run to warm up, the median of at least three: more where they are quick. A first run
+/// that is long, and longer than `hopeless`, is the only one.
+double median_seconds(const std::function<void()>& job, double hopeless = INFINITY);
 
 struct MatchTiming {
   double seconds;
