@@ -76,10 +76,11 @@ template <class Word>
 void transpose(Form form, const LaneRows& rows, int first, int words, Word (*lanes)[kLanes]) {
   form.run([&]<class Tag>(Tag /*form*/) {
     constexpr int kChunk = Chunk<Word>::kWords;
-    // Only AVX-512 parts 16 words with as few shuffles for each as 4.
+    // Only AVX-512 parts 16 words with as few shuffles for each as 4. Rows that stream from memory
+    // are faster in short spans even so, since their prefetches then overlap the shuffles.
     constexpr int kSpan = std::max(Tag::kVector == 16 ? 16 : 0, kChunk);
     int word = 0;
-    for (; kSpan > kChunk && word + kSpan <= words; word += kSpan) {
+    for (; kSpan > kChunk && rows.next == nullptr && word + kSpan <= words; word += kSpan) {
       transpose_span<kSpan * sizeof(Word)>(rows, (first + word) * sizeof(Word), lanes + word);
     }
     for (; word < words; word += kChunk) {
