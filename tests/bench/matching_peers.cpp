@@ -6,8 +6,10 @@
 #include "tests/bench/matching_peers.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <thread>
 
 #include <fmt/core.h>
 
@@ -32,6 +34,8 @@ void run(std::span<char*> words) {
     const bool has_peer = workload.guide.empty() && !workload.metric.starts_with("test.");
     if (!has_peer || !workload.instructions.empty()) continue;
     inputs.prepare(workload);
+    // OpenMP's and OpenBLAS's threads spin for a while after the last row.
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
     Workload held = workload;
     held.instructions = "avx2";
     const MatchTiming ours = time_matching(context, workload, inputs);
