@@ -72,8 +72,15 @@ struct OpenGate {
   std::uint32_t* gate;
 };
 
-/// Sets each slot's bound to the k-th of its segments' keys, which its k nearest are within, or to
-/// `limit` if that is lower or `best` is null.
+/// Merges the segments into the first `groups`, so that no thread has many to merge.
+struct MergeSegments {
+  Portions portions;
+  std::int32_t groups;
+  TwoBest* best;
+};
+
+/// Sets each slot's bound to about the k-th of its segments' keys, so that its k nearest are within
+/// it; or to `limit` if that is lower or `best` is null.
 struct FindBounds {
   Portions portions;
   const TwoBest* best;
@@ -119,23 +126,33 @@ struct EmitBest {
   /// kMostStrips values, first zeros, that only this operation writes, each time in a later round.
   std::uint64_t* strip_counts;
   std::uint64_t round;
+  /// Null, or a report for each strip that a GPU sets to `round` when the strip's results are out.
+  std::uint64_t* finished;
+};
+
+struct ListLengths {
+  std::int32_t total = 0, longest = 0;
+
+  ALIDADE_FN ListLengths operator+(const ListLengths& other) const {
+    return {total + other.total, longest > other.longest ? longest : other.longest};
+  }
 };
 
 /// The marked keys of each slot, one list after another.
 struct KeyLists {
-  std::int32_t count;
+  std::int32_t count, longest;
   std::int32_t* starts;  ///< For each slot, and one more.
   Key* keys;
   std::int32_t* slots;  ///< Of each key.
 };
 
-/// Finds where each slot's list starts, and each segment's part of it. Reports their total length.
+/// Finds where each slot's list starts, and each segment's part of it.
 struct CountMarks {
   Portions portions;
   const std::uint32_t* marks;
   std::int32_t* part_starts;  ///< Zeros, for each slot and segment and one more.
   std::int32_t* starts;
-  std::int32_t* report;
+  ListLengths* report;
 };
 
 /// Writes the lists' train rows and slots.
@@ -179,7 +196,7 @@ struct EmitListed {
 };
 
 using MatchOperation =
-    std::variant<PackRows, FindRegions, OpenGate, FindBounds, FindOwners, EmitBest, CountMarks,
-                 ListMarks, CountFirst, TakeBest, KeepListed, EmitListed>;
+    std::variant<PackRows, FindRegions, OpenGate, MergeSegments, FindBounds, FindOwners, EmitBest,
+                 CountMarks, ListMarks, CountFirst, TakeBest, KeepListed, EmitListed>;
 
 }  // namespace alidade::host

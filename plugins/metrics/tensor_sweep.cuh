@@ -230,6 +230,9 @@ class TensorSweep {
         first_query_(static_cast<int>(threadIdx.x) / kernel::kWarp * kWordRows * Rows::kGroups) {}
 
   __device__ __forceinline__ void run() {
+    // The first train rows travel while the queries do.
+    const std::int32_t ahead = tile_.begin + static_cast<int>(threadIdx.x);
+    if (ahead < tile_.end) asm volatile("prefetch.global.L1 [%0];" ::"l"(tile_.trains.at(ahead)));
     load_queries();
     for (std::int32_t start = tile_.begin; start < tile_.end;) {
       const std::int32_t end = start + min(tile_.end - start, Code::kSpan);
@@ -330,6 +333,9 @@ __global__ void __launch_bounds__((Panel<Code, kPieces>::kThreads),
                                                                         : 1))
     tensor_kernel(const __grid_constant__ matching::Sweep call, const __grid_constant__ Code code) {
   __shared__ Panel<Code, kPieces> panel;
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();  // a kernel that waits for this one may get ready
+#endif
   TensorSweep<Code, kPieces, kGoal, kGated>(call, code, panel).run();
 }
 

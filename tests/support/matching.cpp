@@ -194,7 +194,7 @@ void Matching::check_each_mode(const MatchProblem& problem, const Delivery& deli
 
 std::string Matching::forms_run(const Metric& metric, const std::string& instructions) {
   Random random(1);
-  MatchProblem problem = random_sets(random, metric, Population::kSpread, 64, {300, 300});
+  MatchProblem problem = random_sets(random, metric, Population::kSpread, 32, {300, 300});
   problem.list_pairs(0);
   std::string log;
   const alidade_log_fn keep = [](void* user, alidade_log_level, const char* message) {

@@ -73,6 +73,7 @@ class CudaBackend final : public Backend {
   decltype(&cuCtxSetCurrent) set_context_ = nullptr;
   DeviceFacts facts_;
   std::size_t total_bytes_ = 0;
+  int matching_code_version_ = 0;
   std::unique_ptr<Resources> resources_;
   cudaStream_t stream_ = nullptr;
 };

@@ -45,6 +45,9 @@ __global__ void __launch_bounds__(kStrip) emit_best_kernel(const __grid_constant
 
   Query query(job.portions, static_cast<std::int32_t>(blockIdx.x), 1);
   query.lane = static_cast<std::int32_t>(threadIdx.x);
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
   alidade_match first{};
   alidade_match last{};
   int count = 0;
@@ -74,6 +77,12 @@ __global__ void __launch_bounds__(kStrip) emit_best_kernel(const __grid_constant
   const std::int64_t begin = (job.count_before != nullptr ? *job.count_before : 0) + earlier;
   store_run(job.output, begin, staged, total);
   if (threadIdx.x == 0) note_end(job, query, begin + total);
+  if (job.finished == nullptr) return;
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    __threadfence_system();
+    static_cast<volatile std::uint64_t*>(job.finished)[query.strip] = job.round;
+  }
 }
 
 /// A thread owns a key. Those that a block keeps follow one another in the result.
@@ -95,9 +104,41 @@ __global__ void __launch_bounds__(kStrip)
   if (total > 0) store_run(job.output, begin, staged, total);
 }
 
+/// Up to this length, counting is faster than CUB, which gives each list a whole block. At 130 keys
+/// it is 30 times as fast.
+constexpr std::int32_t kLongestCountedList = 512;
+
+/// A thread finds its key's place by counting the lower ones in its list.
+struct PlaceByCounting {
+  KeyLists lists;
+  Key* sorted;
+
+  __device__ void operator()(std::int64_t i) const {
+    const std::int32_t* start = lists.starts + lists.slots[i];
+    const std::int32_t begin = start[0];
+    const std::int32_t end = start[1];
+    if (end - begin > kLongestCountedList) return;
+    const Key key = lists.keys[i];
+    std::int32_t place = begin;
+#pragma unroll 4
+    for (std::int32_t other = begin; other < end; ++other) place += lists.keys[other] < key ? 1 : 0;
+    sorted[place] = key;
+  }
+};
+
+/// Leaves only the long lists to CUB.
+struct EndLongList {
+  const std::int32_t* starts;
+  std::int32_t* ends;
+
+  __device__ void operator()(std::int64_t slot) const {
+    ends[slot] = starts[slot + (starts[slot + 1] - starts[slot] > kLongestCountedList ? 1 : 0)];
+  }
+};
+
 class Executor : public kernel::Cuda {
  public:
-  using Cuda::Cuda;
+  Executor(const alidade_host& host, bool overlaps) : Cuda(host), overlaps_(overlaps) {}
 
   template <class Operation>
   void for_each_query(const Portions& portions, std::int32_t segments, const Operation& job) const {
@@ -106,22 +147,31 @@ class Executor : public kernel::Cuda {
   }
 
   void sort(const KeyLists& lists, std::int32_t slots) const {
-    if (lists.count == 0) return;
+    if (lists.longest < 2) return;
     Key* sorted = kernel::scratch<Key>(host(), lists.count);
-    std::size_t bytes = 0;
-    const auto call = [&](void* storage) {
-      check(cub::DeviceSegmentedSort::SortKeys(storage, bytes, lists.keys, sorted, lists.count,
-                                               slots, lists.starts, lists.starts + 1, stream()));
-    };
-    call(nullptr);
-    call(kernel::scratch<char>(host(), static_cast<std::int64_t>(bytes)));
+    if (lists.longest > kLongestCountedList) {
+      auto* ends = kernel::scratch<std::int32_t>(host(), slots);
+      for_each(slots, EndLongList{lists.starts, ends});
+      std::size_t bytes = 0;
+      const auto call = [&](void* storage) {
+        check(cub::DeviceSegmentedSort::SortKeys(storage, bytes, lists.keys, sorted, lists.count,
+                                                 slots, lists.starts, ends, stream()));
+      };
+      call(nullptr);
+      call(kernel::scratch<char>(host(), static_cast<std::int64_t>(bytes)));
+    }
+    for_each(lists.count, PlaceByCounting{lists, sorted});
     check(cudaMemcpyAsync(lists.keys, sorted, lists.count * sizeof(Key), cudaMemcpyDeviceToDevice,
                           stream()));
   }
 
   void emit(const EmitBest& job) const {
-    emit_best_kernel<<<job.portions.strips, kStrip, 0, stream()>>>(job);
-    check(cudaGetLastError());
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t launch{dim3(job.portions.strips), dim3(kStrip), 0, stream(), &early,
+                                    overlaps_ ? 1U : 0U};
+    check(cudaLaunchKernelEx(&launch, emit_best_kernel, job));
   }
 
   void emit(const EmitListed& job) const {
@@ -129,12 +179,22 @@ class Executor : public kernel::Cuda {
     emit_listed_kernel<<<(job.lists.count - 1) / kStrip + 1, kStrip, 0, stream()>>>(job);
     check(cudaGetLastError());
   }
+
+ private:
+  bool overlaps_;  // whether a kernel may start before the last has ended, and wait for it
 };
 
 }  // namespace
 
 void CudaBackend::run(const alidade_host& host, const MatchOperation& operation) {
-  std::visit([&](const auto& job) { kernels::run(Executor(host), job); }, operation);
+  // Older code has no such wait, whatever card runs it.
+  if (matching_code_version_ == 0) {
+    cudaFuncAttributes code{};
+    check(cudaFuncGetAttributes(&code, emit_best_kernel));
+    matching_code_version_ = code.ptxVersion;
+  }
+  const Executor executor(host, matching_code_version_ >= 90);
+  std::visit([&](const auto& job) { kernels::run(executor, job); }, operation);
 }
 
 }  // namespace alidade::host

@@ -19,8 +19,8 @@ class Staging {
   void download(const alidade_host& host, const void* from, const StridedMatrix& to);
 
  private:
-  /// Eight threads copy about as fast as PCIe 5 carries.
-  static constexpr int kLanes = 8;
+  /// Twelve threads copy about as fast as PCIe 5 carries.
+  static constexpr int kLanes = 12;
 
   struct Chunk {
     PinnedMemory memory;

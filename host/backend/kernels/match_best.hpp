@@ -7,16 +7,42 @@
 
 namespace alidade::host::kernels {
 
+/// Calls `take` with the two best of `count` segments, `step` apart. A GPU would wait for each load
+/// in turn, so several are begun at once.
+template <class Take>
+ALIDADE_FN void for_each_part(const TwoBest* best, std::int64_t count, std::int64_t step,
+                              const Take& take) {
+#ifdef __CUDA_ARCH__
+  constexpr int kAtOnce = 12;
+#else
+  constexpr int kAtOnce = 1;
+#endif
+  take(*best);
+  for (std::int64_t first = 1; first < count; first += kAtOnce) {
+    TwoBest parts[kAtOnce];
+    ALIDADE_UNROLL
+    for (int k = 0; k < kAtOnce; ++k) {
+      if (first + k < count) parts[k] = best[(first + k) * step];
+    }
+    ALIDADE_UNROLL
+    for (const TwoBest& part : parts) take(part);
+  }
+}
+
 ALIDADE_FN TwoBest best_of_all(const Portions& portions, const TwoBest* best, std::int32_t slot) {
   TwoBest merged;
-#ifdef __CUDA_ARCH__
-#pragma unroll 8
-#endif
-  for (std::int64_t segment = 0; segment < portions.segments; ++segment) {
-    const TwoBest part = best[segment * portions.slots() + slot];
-    merged.take(part);
-  }
+  for_each_part(best + slot, portions.segments, portions.slots(),
+                [&](TwoBest part) { merged.take(part); });
   return merged;
+}
+
+ALIDADE_FN void visit(const MergeSegments& job, const Query& query) {
+  const std::int64_t slots = job.portions.slots();
+  TwoBest* first = job.best + query.segment * slots + query.slot();
+  TwoBest merged;
+  for_each_part(first, (job.portions.segments - 1 - query.segment) / job.groups + 1,
+                job.groups * slots, [&](TwoBest part) { merged.take(part); });
+  *first = merged;
 }
 
 ALIDADE_FN void visit(const FindOwners& job, const Query& query) {
@@ -27,6 +53,8 @@ ALIDADE_FN void visit(const FindOwners& job, const Query& query) {
 
 /// Bisects on the keys' values. Each end snaps to a key, so it takes about log2(segments) passes.
 ALIDADE_FN Key kth_key(const FindBounds& job, std::int32_t slot) {
+  // A bound with a few keys to spare costs less than the passes that would tighten it.
+  const std::int32_t enough = job.k + job.k / 16;
   Key low = 0;
   Key high = job.limit;
   for (Key middle = high; low < high; middle = low + (high - low) / 2) {
@@ -34,23 +62,23 @@ ALIDADE_FN Key kth_key(const FindBounds& job, std::int32_t slot) {
     Key least = matching::kNoKey;
     Key below = 0;
     Key above = matching::kNoKey;
-    for (std::int64_t segment = 0; segment < job.portions.segments; ++segment) {
-      const TwoBest part = job.best[segment * job.portions.slots() + slot];
-      const auto tally = [&](Key key) {
-        within += key <= middle ? 1 : 0;
-        below = key <= middle && key > below ? key : below;
-        above = key > middle && key < above ? key : above;
-      };
+    const auto tally = [&](Key key) {
+      within += key <= middle ? 1 : 0;
+      below = key <= middle && key > below ? key : below;
+      above = key > middle && key < above ? key : above;
+    };
+    for_each_part(job.best + slot, job.portions.segments, job.portions.slots(), [&](TwoBest part) {
       tally(part.first);
       tally(part.second);
       least = part.first < least ? part.first : least;
-    }
-    if (within == job.k) return below;
-    if (within > job.k) {
+    });
+    if (within < job.k) {
+      low = above;
+    } else if (within <= enough) {
+      return below;
+    } else {
       high = below;
       low = least > low ? least : low;
-    } else {
-      low = above;
     }
   }
   return high;

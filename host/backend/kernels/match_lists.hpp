@@ -23,9 +23,12 @@ ALIDADE_FN void visit(const CountMarks& job, const Query& query) {
 struct GatherStarts {
   CountMarks job;
 
-  ALIDADE_FN void operator()(std::int64_t slot) const {
-    job.starts[slot] = job.part_starts[slot * job.portions.segments];
-    if (slot == job.portions.slots()) *job.report = job.starts[slot];
+  ALIDADE_FN ListLengths operator()(std::int64_t slot) const {
+    const std::int32_t* start = job.part_starts + slot * job.portions.segments;
+    job.starts[slot] = *start;
+    const std::int32_t length =
+        slot < job.portions.slots() ? start[job.portions.segments] - *start : 0;
+    return {length, length};
   }
 };
 

@@ -35,6 +35,11 @@ void run(const Executor& executor, const OpenGate& job) {
 }
 
 template <class Executor>
+void run(const Executor& executor, const MergeSegments& job) {
+  executor.for_each_query(job.portions, job.groups, job);
+}
+
+template <class Executor>
 void run(const Executor& executor, const FindBounds& job) {
   executor.for_each_query(job.portions, 1, job);
 }
@@ -53,7 +58,7 @@ template <class Executor>
 void run(const Executor& executor, const CountMarks& job) {
   executor.for_each_query(job.portions, job.portions.segments, job);
   executor.exclusive_sum(job.part_starts, job.portions.slots() * job.portions.segments + 1);
-  executor.for_each(job.portions.slots() + 1, GatherStarts{job});
+  executor.reduce(job.portions.slots() + 1, GatherStarts{job}, job.report);
 }
 
 template <class Executor>

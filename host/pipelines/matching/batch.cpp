@@ -8,12 +8,10 @@ namespace {
 constexpr std::int64_t kStripKeyBytes = kStrip * std::int64_t{sizeof(TwoBest)};
 /// Keeps the number of marks within 32 bits.
 constexpr std::int64_t kMostDistances = std::int64_t{1} << 30;
-/// Tiles for each multiprocessor or thread. With the first, none is idle. With the second, the last
-/// to finish does not hold up the rest, which is worth having while tiles stay long.
-constexpr std::int64_t kFewTiles = 2;
+/// Tiles for each multiprocessor or thread, so that the last to finish does not hold up the rest.
+/// That is worth having while tiles stay long; shorter ones are made only so that none is idle.
 constexpr std::int64_t kManyTiles = 32;
 constexpr std::int64_t kLongTileWords = 32;
-constexpr std::int64_t kShortTileWords = 2;
 
 std::int64_t divide_up(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
 
@@ -152,10 +150,9 @@ Portions MatchBatch::portions(const Device& device, std::int32_t least) const {
   const std::int64_t work = totals_.words / kStrip;
   const std::int64_t longest = totals_.longest_words;
   const std::int64_t length =
-      std::min(std::max(work / (kManyTiles * workers), kLongTileWords),
-               std::max(divide_up(work, kFewTiles * workers), kShortTileWords));
-  std::int64_t segments = std::min({divide_up(longest, length), kFewTiles * workers,
-                                    limits_.key_bytes / (totals_.strips * kStripKeyBytes)});
+      std::min(std::max(work / (kManyTiles * workers), kLongTileWords), divide_up(work, workers));
+  std::int64_t segments =
+      std::min({divide_up(longest, length), limits_.key_bytes / (totals_.strips * kStripKeyBytes)});
   segments = std::clamp<std::int64_t>(std::max<std::int64_t>(segments, least), 1, longest);
   // Segments have whole words, so fewer may cover the rows.
   segments = divide_up(longest, divide_up(longest, segments));

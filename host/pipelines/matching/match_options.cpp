@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 
 namespace alidade::host {
 namespace {
@@ -35,13 +34,12 @@ constexpr std::array kOptions{
 OptionTable MatchOptions::table() { return kOptions; }
 
 MatchOptions::MatchOptions(const OptionValues& given) {
-  constexpr std::int64_t kAll = std::numeric_limits<std::int32_t>::max();
   const CheckedOptions options("match", kOptions, given);
   metric = options.text("metric");
   ratio = options.real("ratio");
   std::int64_t wanted = options.integer("k");
   if (wanted == 0) wanted = given.contains("radius") ? kAll : 1;
-  k = ratio > 0 ? 1 : static_cast<std::int32_t>(std::min(wanted, kAll));
+  k = ratio > 0 ? 1 : static_cast<std::int32_t>(std::min<std::int64_t>(wanted, kAll));
   max_distance = static_cast<float>(std::min(options.real("radius"), options.real("max_distance")));
   cross_check = options.integer("cross_check") != 0;
   guide = options.choice<Guide>("guide");

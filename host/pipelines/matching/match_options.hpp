@@ -9,6 +9,8 @@
 namespace alidade::host {
 
 struct MatchOptions {
+  static constexpr std::int32_t kAll = INT32_MAX;
+
   explicit MatchOptions(const OptionValues& given);
   static OptionTable table();
 

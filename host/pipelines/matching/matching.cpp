@@ -44,9 +44,7 @@ Matching::Matching(Device& device, Registry& registry, alidade_device_kind place
       registry_(&registry),
       options_(given_options_),
       result_(device, place),
-      counts_(device.allocate<std::int64_t>(2)),
-      reported_count_(device.allocate_report<std::int64_t>(1)),
-      strip_counts_(device.zeros<std::uint64_t>(kMostStrips)) {}
+      emitter_(device, result_) {}
 
 void Matching::run(const alidade_match_job& job, const Collection* collection,
                    const OptionValues& options) {
@@ -123,8 +121,7 @@ std::int64_t Matching::sweep_all() {
     sets_.close();
     owners_ = {};
   };
-  count_ = 0;
-  device_count_ = nullptr;
+  emitter_.start();
   most_queries_ = std::int64_t{kMostStrips} * kStrip;
   try {
     sets_.open(*device_, job_, options_.guide != Guide::kNone, options_.memory / kSetsPart);
@@ -150,8 +147,7 @@ std::int64_t Matching::sweep_all() {
     throw;
   }
   close();
-  device_->wait();
-  return device_count_ != nullptr ? *reported_count_.data() : count_;
+  return emitter_.finish();
 }
 
 BatchLimits Matching::limits_for(bool reversed) const {
@@ -162,7 +158,7 @@ BatchLimits Matching::limits_for(bool reversed) const {
     const std::int64_t bytes = std::max<std::int64_t>(options_.memory / divisor, 1);
     return device_->facts().kind == ALIDADE_CPU ? std::min(bytes, kCpuBatchBytes) : bytes;
   };
-  const bool bounded = lists && options_.k < std::numeric_limits<std::int32_t>::max();
+  const bool bounded = lists && options_.k < MatchOptions::kAll;
   return {most_queries_, part(kKeysPart), bounded ? Search::segments_for(options_.k) : 1,
           has_bits ? part(kBitsPart) : 0};
 }
@@ -181,15 +177,18 @@ void Matching::sweep(BatchCursor cursor) {
 /// Whether the batch is worth listing. If not, it is taken again in another way. The next batch is
 /// sized by this one's marks.
 bool Matching::accepts(const Marked& marked) {
-  if (setting_.estimates && marked.count > batch_.distances() / kDistancesPerListedKey) {
+  const bool counted = !options_.needs_only_two() && options_.k < MatchOptions::kAll;
+  const std::int64_t doubtful =
+      marked.lengths.total - (counted ? batch_.queries() * options_.k * 3 / 2 : 0);
+  if (setting_.estimates && doubtful > batch_.distances() / kDistancesPerListedKey) {
     setting_.estimates = false;
     return false;
   }
   const std::int64_t most = options_.memory / kListsPart / kListedKeyBytes;
-  const double fitting =
-      static_cast<double>(batch_.queries()) * static_cast<double>(most) / std::max(marked.count, 1);
+  const double fitting = static_cast<double>(batch_.queries()) * static_cast<double>(most) /
+                         std::max(marked.lengths.total, 1);
   most_queries_ = static_cast<std::int64_t>(std::clamp(0.75 * fitting, 1.0, 1e9));
-  return marked.count <= most || batch_.queries() == 1;
+  return marked.lengths.total <= most || batch_.queries() == 1;
 }
 
 bool Matching::take_two_nearest(Search& search) {
@@ -208,47 +207,22 @@ bool Matching::take_two_nearest(Search& search) {
   if (batch_.reversed()) {
     device_->run(FindOwners{nearest.portions, nearest.best.data(), owners_.data()});
   } else {
-    emit(nearest);
+    emitter_.append(nearest, rules(), batch_.most_matches(options_.k));
   }
   return true;
 }
 
-// The host waits for the true count only when its bound no longer shows that there is room.
-void Matching::emit(const Nearest& nearest) {
-  const std::int64_t more = batch_.most_matches(options_.k);
-  if (count_ + more > result_.capacity() && !result_.has_stopped_growing()) {
-    device_->wait();
-    if (device_count_ != nullptr) count_ = *reported_count_.data();
-    result_.make_room(count_, more);
-  }
-  std::int64_t* count_after = counts_.data() + ++round_ % 2;
-  device_->run(EmitBest{nearest.portions, nearest.best.data(), rules(), result_.output(),
-                        device_count_, count_after, reported_count_.data(), strip_counts_.data(),
-                        round_});
-  device_count_ = count_after;
-  count_ += more;
-}
-
 bool Matching::take_lists(Search& search) {
-  const std::int32_t k = options_.k;
-  const bool only_count = count_ > result_.capacity() && !options_.cross_check;
-  const Marked marked = search.mark(k, options_.max_distance, setting_.estimates && !only_count);
-  const std::int32_t slots = marked.portions.slots();
+  const bool only_count = emitter_.has_overflowed() && !options_.cross_check;
+  const Marked marked =
+      search.mark(options_.k, options_.max_distance, setting_.estimates && !only_count);
   if (only_count) {
-    count_ += device_->report_of(CountFirst{slots, k, marked.starts.data(), nullptr});
+    emitter_.count(marked, options_.k);
     most_queries_ = std::int64_t{kMostStrips} * kStrip;
     return true;
   }
   if (!accepts(marked)) return false;
-
-  const Listed listed = search.list(marked);
-  const auto kept_starts = device_->zeros<std::int32_t>(slots + 1);
-  const std::int32_t kept = device_->report_of(
-      KeepListed{marked.portions, listed.lists, rules(), kept_starts.data(), nullptr});
-  result_.make_room(count_, kept);
-  device_->run(EmitListed{marked.portions, listed.lists, kept_starts.data(),
-                          setting_.metric->score_kind, result_.output(), count_});
-  count_ += kept;
+  emitter_.append(marked.portions, search.list(marked).lists, rules());
   return true;
 }
 

@@ -4,8 +4,7 @@
 #include <optional>
 
 #include "host/loader/registry.hpp"
-#include "host/pipelines/matching/result.hpp"
-#include "host/pipelines/matching/search.hpp"
+#include "host/pipelines/matching/emitter.hpp"
 
 namespace alidade::host {
 
@@ -29,7 +28,6 @@ class Matching {
   /// These return false if the batch has to be taken again.
   bool take_two_nearest(Search& search);
   bool take_lists(Search& search);
-  void emit(const Nearest& nearest);
 
   [[nodiscard]] MatchRules rules() const;
 
@@ -42,15 +40,10 @@ class Matching {
   ResidentSets sets_;
   MatchBatch batch_;
   MatchResult result_;
+  Emitter emitter_;
 
   std::int64_t most_queries_ = 0;  // of a batch
   Buffer<std::int32_t> owners_;
-  /// At most so many matches are queued. The device has their number, if it has counted any.
-  std::int64_t count_ = 0;
-  const std::int64_t* device_count_ = nullptr;
-  Buffer<std::int64_t> counts_, reported_count_;
-  Buffer<std::uint64_t> strip_counts_;
-  std::uint64_t round_ = 0;
 };
 
 }  // namespace alidade::host

@@ -1,11 +1,16 @@
 #include "host/pipelines/matching/search.hpp"
 
+#include <cmath>
+
 #include "host/graph/plugin_call.hpp"
 
 namespace alidade::host {
 namespace {
 
 using matching::Score;
+
+/// A GPU thread merges so many in the time of another launch.
+constexpr std::int32_t kMostMergedSegments = 48;
 
 /// The greatest score whose distance is within the limit, or 0 if there is none.
 Score greatest_score(float limit, alidade_score_kind kind) {
@@ -52,11 +57,16 @@ alidade_match_call Search::call_on(const Portions& portions, bool estimate) cons
 }
 
 Nearest Search::nearest(std::int32_t least_segments, bool estimate) {
-  const Portions portions = batch_->portions(*device_, least_segments);
+  Portions portions = batch_->portions(*device_, least_segments);
   auto best = device_->allocate<TwoBest>(std::int64_t{portions.slots()} * portions.segments);
   alidade_match_call call = call_on(portions, estimate);
   call.keys = &best.data()->first;
   call_plugin(*device_, *setting_->matcher, setting_->metric->nearest, call);
+  if (least_segments == 1 && portions.segments > kMostMergedSegments) {
+    const auto groups = static_cast<std::int32_t>(std::sqrt(portions.segments));
+    device_->run(MergeSegments{portions, groups, best.data()});
+    portions.segments = groups;
+  }
   return {portions, std::move(best)};
 }
 
@@ -80,22 +90,26 @@ Marked Search::mark(std::int32_t k, float max_distance, bool estimate) {
   call.marks = bits_.data();
   call_plugin(*device_, *setting_->matcher, setting_->metric->mark, call);
 
-  Marked marked{portions, bits_.data(), device_->zeros<std::int32_t>(slots * portions.segments + 1),
-                device_->allocate<std::int32_t>(slots + 1), 0};
-  marked.count = device_->report_of(
+  Marked marked{portions,
+                bits_.data(),
+                device_->zeros<std::int32_t>(slots * portions.segments + 1),
+                device_->allocate<std::int32_t>(slots + 1),
+                {}};
+  marked.lengths = device_->report_of(
       CountMarks{portions, marked.marks, marked.part_starts.data(), marked.starts.data(), nullptr});
   return marked;
 }
 
 Listed Search::list(const Marked& marked) {
-  Listed listed{
-      {}, device_->allocate<Key>(marked.count), device_->allocate<std::int32_t>(marked.count)};
-  listed.lists = {marked.count, marked.starts.data(), listed.keys.data(), listed.slots.data()};
-  if (marked.count == 0) return listed;
+  const std::int32_t count = marked.lengths.total;
+  Listed listed{{}, device_->allocate<Key>(count), device_->allocate<std::int32_t>(count)};
+  listed.lists = {count, marked.lengths.longest, marked.starts.data(), listed.keys.data(),
+                  listed.slots.data()};
+  if (count == 0) return listed;
   device_->run(ListMarks{marked.portions, marked.marks, marked.part_starts.data(), listed.lists});
   alidade_match_call call = call_on(marked.portions, false);
   call.gate = nullptr;
-  call.key_count = marked.count;
+  call.key_count = count;
   call.keys = listed.keys.data();
   call.key_slots = listed.slots.data();
   call_plugin(*device_, *setting_->matcher, setting_->metric->score, call);

@@ -31,7 +31,7 @@ struct Marked {
   Portions portions;
   const std::uint32_t* marks;
   Buffer<std::int32_t> part_starts, starts;
-  std::int32_t count;
+  ListLengths lengths;
 };
 
 struct Listed {
