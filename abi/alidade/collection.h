@@ -3,7 +3,8 @@
 ///
 /// A set is a matrix with a descriptor in each row, on the host or the context's device, with any
 /// strides. One without rows may be of any type and width. Its keypoints, which only guided
-/// matching needs, are a row (x, y) of float32 or float64 for each descriptor.
+/// matching needs, are a row (x, y) of float32 or float64 for each descriptor. They are
+/// rounded to float32.
 #ifndef ALIDADE_COLLECTION_H
 #define ALIDADE_COLLECTION_H
 

@@ -5,7 +5,7 @@
 ///
 /// - `k`: the first k. By default 1, or all if `radius` is given.
 /// - `radius`, `max_distance`: those whose distance is at most that, taken as a float.
-/// - `ratio`: only the first, and only if there is a second and first < ratio * second.
+/// - `ratio`: only the first, and only if there is a second and first < ratio * second in double.
 /// - `cross_check`: those whose train row ranks this query first among its own candidates.
 ///
 /// Each rule looks at all the candidates, and a match has to pass every rule.

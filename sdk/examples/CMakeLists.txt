@@ -1,5 +1,7 @@
-add_executable(example_solve solve.c)
-target_link_libraries(example_solve PRIVATE alidade::alidade)
+foreach(name match solve)
+  add_executable(example_${name} ${name}.c)
+  target_link_libraries(example_${name} PRIVATE alidade::alidade)
+endforeach()
 
 add_executable(example_visual_inertial
   visual_inertial/estimator.cpp visual_inertial/main.cpp visual_inertial/simulation.cpp)

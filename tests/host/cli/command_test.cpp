@@ -123,6 +123,11 @@ TEST_CASE_METHOD(Shell, "The example in C solves its problem") {
   CHECK(out == "cost 370.2 -> 0.000000\n");
 }
 
+TEST_CASE_METHOD(Shell, "The matching example in C drops the query that is as near to both") {
+  REQUIRE(run("example_match") == 0);
+  CHECK(out == "query 0, train 1, distance 1\nquery 1, train 0, distance 1\n");
+}
+
 TEST_CASE_METHOD(Shell, "The library links nothing of CUDA's, and a plugin exports one symbol") {
   REQUIRE(run("ldd '" + built("lib/libalidade.so").string() + "'") == 0);
   CHECK_THAT(out, Contains("libtbb") && !Contains("libcu"));
