@@ -1,15 +1,17 @@
 #include "host/cli/batch_matcher.hpp"
 
-#include <algorithm>
+#include <cmath>
+#include <cstdlib>
 #include <unordered_map>
 
 namespace alidade::cli {
 namespace {
 
-/// A batch has enough queries to fill the device, and no more than should give kBatchMatches,
-/// going by the batch before.
-constexpr double kCpuBatchQueries = 1 << 18, kCudaBatchQueries = 1 << 22;
-constexpr double kBatchMatches = 1 << 22;
+double most_matches_of_query(const TypedOptions& typed) {
+  const double k = std::strtod(typed_or(typed, "k", "0").c_str(), nullptr);
+  if (k > 0) return k;
+  return typed.contains("radius") ? HUGE_VAL : 1;
+}
 
 const alidade_array* or_null(const std::vector<alidade_array>& arrays) {
   return arrays.empty() ? nullptr : arrays.data();
@@ -18,21 +20,22 @@ const alidade_array* or_null(const std::vector<alidade_array>& arrays) {
 }  // namespace
 
 BatchMatcher::BatchMatcher(const MatchInput& input, const Context& context,
-                           const Options& collection_options)
-    : input_(&input), pairs_(input.pairs()), matches_(context) {
+                           const Options& collection_options, const TypedOptions& typed)
+    : input_(&input),
+      pairs_(input.pairs()),
+      matches_(context),
+      size_(context.info().device_kind != ALIDADE_CPU, most_matches_of_query(typed)) {
   if (context.info().device_kind == ALIDADE_CPU) return;
   collection_.emplace(context, collection_options)
       .put(0, input.descriptors, or_null(input.keypoints));
 }
 
-double BatchMatcher::take_batch() {
-  double queries = 0;
-  for (batch_.clear(); !pairs_.done() && queries < wanted_queries_;) {
+void BatchMatcher::take_batch() {
+  for (batch_.clear(); !pairs_.done() && !size_.is_full();) {
     const auto [query, train] = pairs_.take();
     batch_.insert(batch_.end(), {query, train});
-    queries += static_cast<double>(input_->descriptors[query].shape[0] + 1);
+    size_.add_pair(input_->descriptors[query].shape[0], input_->descriptors[train].shape[0]);
   }
-  return queries;
 }
 
 const std::vector<std::int32_t>& BatchMatcher::lend_sets(alidade_match_job& job) {
@@ -54,7 +57,7 @@ const std::vector<std::int32_t>& BatchMatcher::lend_sets(alidade_match_job& job)
 
 alidade_matches_info BatchMatcher::next(const Options& options) {
   const std::int64_t first = pairs_.taken();
-  const double queries = take_batch();
+  take_batch();
 
   alidade_match_job job = collection_ ? match_job(*collection_) : alidade_match_job{};
   const alidade_array pairs = matrix(collection_ ? batch_ : lend_sets(job), 2);
@@ -71,9 +74,7 @@ alidade_matches_info BatchMatcher::next(const Options& options) {
 
   alidade_matches_info found = matches_.info();
   found.pairs = batch_.data();
-  wanted_queries_ =
-      std::min({collection_ ? kCudaBatchQueries : kCpuBatchQueries, 4 * wanted_queries_,
-                queries * kBatchMatches / static_cast<double>(found.count + 1)});
+  size_.start_next(found.count);
   return found;
 }
 

@@ -65,10 +65,10 @@ class Output {
 
 /// `output` may be null.
 Run run_once(const MatchInput& input, const Context& context, const Options& collection_options,
-             const Options& options, Output* output) {
+             const Options& options, const TypedOptions& typed, Output* output) {
   Run run;
   const Stopwatch setting_up;
-  BatchMatcher matcher(input, context, collection_options);
+  BatchMatcher matcher(input, context, collection_options, typed);
   run.setup = setting_up.seconds();
   do {
     const Stopwatch matching;
@@ -106,8 +106,8 @@ void match(const SharedFlags& shared, const MatchFlags& flags) {
   Output output(shared, flags, input, info.threads);
   std::vector<Run> runs;
   for (int left = flags.repeat; left > 0; --left) {
-    runs.push_back(
-        run_once(input, context, collection_options, options, left == 1 ? &output : nullptr));
+    runs.push_back(run_once(input, context, collection_options, options, flags.options,
+                            left == 1 ? &output : nullptr));
   }
   const Run& run = median(runs);
 
