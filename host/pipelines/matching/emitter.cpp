@@ -1,17 +1,13 @@
 #include "host/pipelines/matching/emitter.hpp"
 
 #include <algorithm>
-#include <atomic>
 
-#include "host/stopwatch.hpp"
+#include "host/backend/watch.hpp"
 
 namespace alidade::host {
 namespace {
 
-/// Watching a short job's strips finish is 2 microseconds sooner than waiting for the stream. After
-/// a while the stream is waited for after all, which also shows a failed device.
 constexpr std::int32_t kMostWatchedStrips = 64;
-constexpr double kLongestWatchSeconds = 50e-6;
 
 }  // namespace
 
@@ -63,18 +59,9 @@ void Emitter::count(const Marked& marked, std::int32_t k) {
       device_->report_of(CountFirst{marked.portions.slots(), k, marked.starts.data(), nullptr});
 }
 
-bool Emitter::sees_last_strips() const {
-  const Stopwatch clock;
-  for (std::int32_t strip = 0; strip < watched_strips_; ++strip) {
-    while (std::atomic_ref(finished_.data()[strip]).load(std::memory_order_acquire) != round_) {
-      if (clock.seconds() > kLongestWatchSeconds) return false;
-    }
-  }
-  return watched_strips_ > 0;
-}
-
 std::int64_t Emitter::finish() {
-  if (!sees_last_strips()) device_->wait();
+  watch(*device_, std::span(finished_.data(), watched_strips_),
+        [this](std::uint64_t round) { return round == round_; });
   return device_count_ != nullptr ? *reported_count_.data() : count_;
 }
 

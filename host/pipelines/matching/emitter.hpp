@@ -25,8 +25,6 @@ class Emitter {
   [[nodiscard]] bool has_overflowed() const { return count_ > result_->capacity(); }
 
  private:
-  [[nodiscard]] bool sees_last_strips() const;
-
   Device* device_;
   MatchResult* result_;
   std::int64_t count_ = 0;  // a bound, once the device does the counting
