@@ -7,26 +7,13 @@
 #include <alidade/graph.h>
 
 #include "host/arguments.hpp"
+#include "host/graph/array_place.hpp"
 
 namespace alidade::host {
 namespace {
 
 bool is_real(alidade_element_type type) {
   return type == ALIDADE_FLOAT32 || type == ALIDADE_FLOAT64;
-}
-
-void check_place(Device& device, const alidade_array& array, std::string_view name) {
-  const DeviceFacts& facts = device.facts();
-  if (array.device != ALIDADE_CPU &&
-      (array.device != facts.kind || array.device_index != facts.index)) {
-    refuse("{} is on device {} of kind {}; it must be on the host or on the context's device", name,
-           array.device_index, array.device);
-  }
-  if (array.data == nullptr) refuse("{}.data is NULL", name);
-  if (!device.backend().holds(array.device, array.data)) {
-    refuse("{}.data does not point to {} memory; set the array's device to where it is", name,
-           array.device == ALIDADE_CPU ? "host" : "this device's");
-  }
 }
 
 std::string index_at(Device& device, const StridedMatrix& column, std::int64_t row) {

@@ -1,31 +1,16 @@
-#include <bit>
 #include <cmath>
 #include <limits>
 #include <span>
 #include <type_traits>
 
 #include <alidade/element_type.hpp>
+#include <alidade/half.hpp>
 
 #include "host/formats/npy/header.hpp"
 #include "host/formats/npy/npy.hpp"
 
 namespace alidade::host::formats {
 namespace {
-
-/// IEEE 754's binary16. Each of its values is a float.
-struct Half {
-  std::uint16_t bits;
-
-  explicit operator double() const {
-    constexpr std::uint32_t kLeastNormal = 0x400, kInfinity = 0x7C00, kSign = 0x8000;
-    const std::uint32_t size = bits & ~kSign;
-    const std::uint32_t rebias = size >= kInfinity ? 255 - 31 : 127 - 15;
-    const std::uint32_t wide =
-        size < kLeastNormal ? std::bit_cast<std::uint32_t>(static_cast<float>(size) * 0x1p-24F)
-                            : (size << 13) + (rebias << 23);
-    return std::bit_cast<float>(wide | (bits & kSign) << 16);
-  }
-};
 
 template <class To>
 bool holds(double value) {
