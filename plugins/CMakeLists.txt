@@ -16,6 +16,7 @@ add_shipped_plugin(imu)
 add_shipped_plugin(losses)
 add_shipped_plugin(manifolds)
 add_shipped_plugin(metrics)
+add_shipped_plugin(reductions)
 add_shipped_plugin(slam)
 
 # nvcc has no use for the CPU's intrinsics.

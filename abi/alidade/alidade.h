@@ -31,6 +31,7 @@
 #include <alidade/pair_list.h>
 #include <alidade/plugins.h>
 #include <alidade/problem.h>
+#include <alidade/reduce.h>
 #include <alidade/solve.h>
 #include <alidade/variables.h>
 #include <alidade/version.h>

@@ -21,7 +21,8 @@ enum {
   ALIDADE_VARIABLE_TYPE = 2,
   ALIDADE_LOSS = 3,
   ALIDADE_INITIALISER = 4,
-  ALIDADE_MATCHER = 5
+  ALIDADE_MATCHER = 5,
+  ALIDADE_REDUCTION = 6
 };
 
 /// The pointers in these two structs live as long as the context.
@@ -42,7 +43,8 @@ typedef struct alidade_component_info {
   const alidade_factor_shape* factor_shape;
   const alidade_variable_shape* variable_shape;
   const alidade_loss_shape* loss_shape;
-  uint64_t element_types;  ///< Of a matcher: bit `1 << type` for each type that it takes.
+  uint64_t element_types;  ///< Of a matcher or a reduction: bit `1 << type` for each it takes.
+  int64_t array_count;     ///< Of a reduction: 1 or 2.
 } alidade_component_info;
 
 /// Loads the plugin `file`: a path if it holds a '/', or else a file on the search path, with or

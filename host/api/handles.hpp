@@ -12,6 +12,7 @@
 #include "host/linear/plan.hpp"
 #include "host/loader/registry.hpp"
 #include "host/options.hpp"
+#include "host/pipelines/reduction/reducer.hpp"
 #include "host/solver/open_model.hpp"
 
 namespace alidade::host {
@@ -28,6 +29,7 @@ struct Context {
   Device device;
   Registry registry;
   std::string device_name;
+  Reducer reducer{device, registry};
 };
 
 /// How far a call may change a graph. Each undoes more of what is kept with it than the last. A

@@ -42,8 +42,15 @@ struct MatchFlags {
   int repeat = 1;
 };
 
+struct DotFlags {
+  std::string a, b, mask;
+  std::string reduction = "dot";
+  int repeat = 1;
+};
+
 void solve(const SharedFlags& shared, const SolveFlags& flags);
 void match(const SharedFlags& shared, const MatchFlags& flags);
+void dot(const SharedFlags& shared, const DotFlags& flags);
 void list_plugins(const SharedFlags& shared);
 
 /// Throws UsageError for flags that do not go together.

@@ -123,6 +123,22 @@ void add_match(CLI::App& app, SharedFlags& shared, MatchFlags& flags) {
   command.callback([&] { match(shared, flags); });
 }
 
+void add_dot(CLI::App& app, SharedFlags& shared, DotFlags& flags) {
+  CLI::App& command =
+      *app.add_subcommand("dot", "Take the dot product of two .npy files, or another reduction");
+  add_path(command, "A", flags.a, "", "A .npy file of up to four dimensions")->required();
+  add_path(command, "B", flags.b, "",
+           "One of the same shape and type, unless the reduction takes one array");
+  command.add_option("--reduction", flags.reduction, "dot, sum, norm, ncc, or one of a plugin's")
+      ->type_name("NAME")
+      ->capture_default_str();
+  add_path(command, "--mask", flags.mask, "FILE.npy",
+           "Bool or uint8 of A's shape, with or without its last axis; 0 leaves out");
+  add_shared_flags(command, shared);
+  add_repeat(command, flags.repeat, "Reduce this often, with any upload, and report the median");
+  command.callback([&] { dot(shared, flags); });
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Alidade: the geometry behind SLAM and structure from motion, on the GPU or the CPU",
                "alidade");
@@ -133,6 +149,8 @@ int run(int argc, char** argv) {
   add_solve(app, shared, solve_flags);
   MatchFlags match_flags;
   add_match(app, shared, match_flags);
+  DotFlags dot_flags;
+  add_dot(app, shared, dot_flags);
 
   CLI::App& listing = *app.add_subcommand("plugins", "List the plugins and what they supply");
   add_shared_flags(listing, shared);

@@ -11,7 +11,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 /// In the order of their codes, from 1.
-constexpr std::array kKinds{"factor", "variable", "loss", "initialiser", "matcher"};
+constexpr std::array kKinds{"factor", "variable", "loss", "initialiser", "matcher", "reduction"};
 
 Json size_of(std::int64_t size) { return size == ALIDADE_DYNAMIC ? Json("dynamic") : Json(size); }
 
@@ -54,7 +54,8 @@ Json describe(const alidade_component_info& component) {
     all["g2o_tag"] = tag_of(shape->g2o_tag);
   }
   if (component.loss_shape != nullptr) all["parameters"] = component.loss_shape->parameter_count;
-  if (component.kind == ALIDADE_MATCHER) all["types"] = element_names(component.element_types);
+  if (component.array_count != 0) all["arrays"] = component.array_count;
+  if (component.element_types != 0) all["types"] = element_names(component.element_types);
   return all;
 }
 
@@ -72,10 +73,16 @@ std::string as_text(const Json& value) {
 }
 
 void print_text(const Json& plugins) {
-  constexpr std::pair<const char*, const char*> kRows[] = {
-      {"residual_size", "residuals"}, {"variables", "variables"}, {"constants", "constants"},
-      {"shared", "shared"},           {"size", "size"},           {"tangent_size", "tangent"},
-      {"parameters", "parameters"},   {"g2o_tag", "g2o tag"},     {"types", "takes"}};
+  constexpr std::pair<const char*, const char*> kRows[] = {{"residual_size", "residuals"},
+                                                           {"variables", "variables"},
+                                                           {"constants", "constants"},
+                                                           {"shared", "shared"},
+                                                           {"size", "size"},
+                                                           {"tangent_size", "tangent"},
+                                                           {"parameters", "parameters"},
+                                                           {"g2o_tag", "g2o tag"},
+                                                           {"arrays", "arrays"},
+                                                           {"types", "takes"}};
   if (plugins.empty()) fmt::print("No plugins were found.\n");
   for (const Json& plugin : plugins) {
     fmt::print("{} {}  {}\n", plugin.value("name", ""), plugin.value("version", ""),

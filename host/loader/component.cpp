@@ -99,6 +99,8 @@ const char* kind_name(alidade_component_kind kind) {
       return "initialiser";
     case ALIDADE_MATCHER:
       return "matcher";
+    case ALIDADE_REDUCTION:
+      return "reduction";
     default:
       return "component";
   }
@@ -116,6 +118,8 @@ std::unique_ptr<Component> read_component(const alidade_component& table, const 
       return read_as<Initialiser, alidade_initialiser>(table, plugin);
     case ALIDADE_MATCHER:
       return read_as<Matcher, alidade_matcher>(table, plugin);
+    case ALIDADE_REDUCTION:
+      return read_as<Reduction, alidade_reduction>(table, plugin);
     default:
       refuse("it is of kind {}, which this library does not know", table.kind);
   }
@@ -203,6 +207,22 @@ Matcher::Matcher(const alidade_matcher& table, const char* plugin_name)
 alidade_component_info Matcher::info() const {
   alidade_component_info all = Component::info();
   for (const alidade_metric& metric : metrics) all.element_types |= 1U << metric.type;
+  return all;
+}
+
+Reduction::Reduction(const alidade_reduction& table, const char* plugin_name)
+    : Component(table.component, plugin_name, table.devices),
+      array_count(table.array_count),
+      element_types(table.element_types),
+      reduce(&required(table.reduce, "reduce")) {
+  check_range(array_count, 1, 2, "array_count");
+  if (element_types == 0) refuse("it takes no element type");
+}
+
+alidade_component_info Reduction::info() const {
+  alidade_component_info all = Component::info();
+  all.element_types = element_types;
+  all.array_count = array_count;
   return all;
 }
 

@@ -9,6 +9,7 @@
 #include <alidade/plugin/initialiser.h>
 #include <alidade/plugin/loss.h>
 #include <alidade/plugin/matcher.h>
+#include <alidade/plugin/reduction.h>
 #include <alidade/plugin/variable.h>
 
 namespace alidade::host {
@@ -21,7 +22,7 @@ struct Component {
   virtual ~Component() = default;
 
   [[nodiscard]] virtual alidade_component_info info() const {
-    return {sizeof(alidade_component_info), kind, name.c_str(), devices, {}, {}, {}, 0};
+    return {sizeof(alidade_component_info), kind, name.c_str(), devices, {}, {}, {}, 0, 0};
   }
 
   alidade_component_kind kind;
@@ -118,6 +119,16 @@ struct Matcher final : Component {
   [[nodiscard]] alidade_component_info info() const override;
 
   std::vector<alidade_metric> metrics;
+};
+
+struct Reduction final : Component {
+  static constexpr alidade_component_kind kKind = ALIDADE_REDUCTION;
+  Reduction(const alidade_reduction& table, const char* plugin_name);
+  [[nodiscard]] alidade_component_info info() const override;
+
+  std::int32_t array_count;
+  std::uint64_t element_types;
+  decltype(alidade_reduction::reduce) reduce;
 };
 
 }  // namespace alidade::host

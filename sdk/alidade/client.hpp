@@ -8,3 +8,4 @@
 #include <alidade/client/model.hpp>
 #include <alidade/client/npy.hpp>
 #include <alidade/client/problem.hpp>
+#include <alidade/client/reduce.hpp>

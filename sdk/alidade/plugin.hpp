@@ -1,4 +1,4 @@
-/// Builds a plugin's C tables from functors, variable types, losses, initialisers and metrics.
+/// Builds a plugin's C tables from its components, of every kind.
 #pragma once
 
 #include <array>
@@ -7,6 +7,7 @@
 #include <alidade/detail/initialiser_type.hpp>
 #include <alidade/detail/loss_type.hpp>
 #include <alidade/detail/matcher_type.hpp>
+#include <alidade/detail/reduction_type.hpp>
 #include <alidade/detail/variable_type.hpp>
 
 namespace alidade {
@@ -19,12 +20,15 @@ constexpr const alidade_component* table_of() {
     return &detail::InitialiserType<Component>::kTable.component;
   } else if constexpr (detail::Matcher<Component>) {
     return &detail::MatcherType<Component>::kTable.component;
+  } else if constexpr (detail::Reduction<Component>) {
+    return &detail::ReductionType<Component>::kTable.component;
   } else if constexpr (Manifold<Component>) {
     return &detail::VariableType<Component>::kTable.component;
   } else {
-    static_assert(detail::LossFunction<Component>,
-                  "a factor type needs a Shape, a variable type a kTangentSize, a metric an "
-                  "Element, and a loss an operator()(double chi2, double* rho) const");
+    static_assert(
+        detail::LossFunction<Component>,
+        "a factor type needs a Shape, a variable type a kTangentSize, a metric an "
+        "Element, a reduction a kSums, and a loss an operator()(double chi2, double* rho) const");
     return &detail::LossType<Component>::kTable.component;
   }
 }

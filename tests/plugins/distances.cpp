@@ -1,4 +1,4 @@
-// A third party's metrics, one for each way of writing them.
+// A third party's metrics, one for each way of writing them, and a reduction.
 #include <cstdint>
 
 #include <alidade/sdk.hpp>
@@ -52,6 +52,17 @@ struct NegativeDot {
   ALIDADE_FN static float finish(Sum sum) { return -static_cast<float>(sum); }
 };
 
+struct SquaredDistance {
+  static constexpr auto name = "test.ssd";
+  static constexpr int kSums = 1;
+  static constexpr std::uint64_t kTypes = 1U << ALIDADE_INT8 | 1U << ALIDADE_UINT32;
+
+  template <class T>
+  ALIDADE_FN void operator()(T a, T b, T* sums) const {
+    sums[0] += (a - b) * (a - b);
+  }
+};
+
 }  // namespace
 
-ALIDADE_PLUGIN("distances", "1.0.0", L1, L1Rows, Jaccard, NegativeDot)
+ALIDADE_PLUGIN("distances", "1.0.0", L1, L1Rows, Jaccard, NegativeDot, SquaredDistance)

@@ -132,10 +132,10 @@ static_assert(
     ENDS_WITH(alidade_batch_set, problems) && ENDS_WITH(alidade_batch, terminations) &&
     ENDS_WITH(alidade_factor_batch, constant_count) && ENDS_WITH(alidade_progress, seconds) &&
     ENDS_WITH(alidade_summary, solve_seconds) && ENDS_WITH(alidade_problem_info, factor_count) &&
-    ENDS_WITH(alidade_plugin_info, file) && ENDS_WITH(alidade_component_info, element_types) &&
-    ENDS_WITH(alidade_pair_list_info, pairs) && ENDS_WITH(alidade_plugin, component_count) &&
-    ENDS_WITH(alidade_host, fail) && ENDS_WITH(alidade_factor_call, derivative_type) &&
-    ENDS_WITH(alidade_factor_type, linearize));
+    ENDS_WITH(alidade_plugin_info, file) && ENDS_WITH(alidade_component_info, array_count) &&
+    ENDS_WITH(alidade_reduce_job, result_count) && ENDS_WITH(alidade_pair_list_info, pairs) &&
+    ENDS_WITH(alidade_plugin, component_count) && ENDS_WITH(alidade_host, fail) &&
+    ENDS_WITH(alidade_factor_call, derivative_type) && ENDS_WITH(alidade_factor_type, linearize));
 // NOLINTEND(bugprone-sizeof-expression)
 
 TEST_CASE("The log gets the messages at and above its level") {
