@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "host/arguments.hpp"
+#include "host/formats/csv.hpp"
 
 namespace alidade::host::formats {
 namespace {
@@ -14,17 +15,6 @@ constexpr std::int64_t kBlockRows = 1 << 14;
 constexpr std::int64_t kBlocksInWave = 16;
 /// Of an int32_t or a float, with the comma or newline after it.
 constexpr int kLongestNumber = 16;
-
-std::string cell_of(std::string_view name) {
-  const std::size_t first = name.find_first_not_of(' ');
-  const bool guarded = first < name.size() && name.find_first_of("=+-@\t\r\n'", first) == first;
-  const bool quoted = guarded || first > 0 || name.ends_with(' ') ||
-                      name.find_first_of(",;\"\t\r\n") != std::string_view::npos;
-  if (!quoted) return std::string(name) + ',';
-  std::string cell = guarded ? "\"'" : "\"";
-  for (const char c : name) cell.append(c == '"' ? 2 : 1, c);
-  return cell + "\",";
-}
 
 template <class Number>
 char* put(char* place, Number number, char after) {
@@ -50,7 +40,7 @@ MatchWriter::MatchWriter(const std::filesystem::path& path,
       named_(names.has_value()),
       threads_(Threads::grant(threads)) {
   if (names) {
-    std::ranges::transform(*names, std::back_inserter(cells_), cell_of);
+    for (const std::string_view name : *names) cells_.push_back(csv_cell(name) + ',');
     output_.write("query_set,train_set,");
   }
   output_.write("query,train,distance\n");
