@@ -4,6 +4,7 @@ find_package(dlpack REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(FastFloat REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(liblzf REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(TBB REQUIRED)
 # SuiteSparse 5 has no CMake package.
@@ -34,9 +35,15 @@ add_library(alidade_numerical STATIC ${numerical_sources})
 target_link_libraries(alidade_numerical PUBLIC alidade_host_headers PRIVATE ${CAMD_LIBRARY})
 target_include_directories(alidade_numerical SYSTEM PRIVATE ${CAMD_INCLUDE_DIR})
 
+# From Debian's sources: its shared library starts from an unset table, so its output can vary.
+add_library(alidade_lzf STATIC)
+target_link_libraries(alidade_lzf PRIVATE liblzf::embed)
+target_compile_definitions(alidade_lzf PRIVATE INIT_HTAB=1 STRICT_ALIGN=1)
+target_compile_options(alidade_lzf PRIVATE -w)
+
 add_library(alidade SHARED ${library_sources})
 add_library(alidade::alidade ALIAS alidade)
-target_link_libraries(alidade PUBLIC alidade::abi PRIVATE alidade_numerical)
+target_link_libraries(alidade PUBLIC alidade::abi PRIVATE alidade_lzf alidade_numerical)
 foreach(target alidade alidade_numerical)
   target_link_libraries(${target}
     PRIVATE dlpack::dlpack Eigen3::Eigen FastFloat::fast_float TBB::tbb)

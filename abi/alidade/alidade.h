@@ -14,6 +14,8 @@
 #include <alidade/array.h>
 #include <alidade/batch.h>
 #include <alidade/blocks.h>
+#include <alidade/cloud.h>
+#include <alidade/cloud_file.h>
 #include <alidade/collection.h>
 #include <alidade/context.h>
 #include <alidade/derivatives.h>

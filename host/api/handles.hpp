@@ -7,6 +7,7 @@
 
 #include <alidade/alidade.h>
 
+#include "host/api/option_values.hpp"
 #include "host/backend/device.hpp"
 #include "host/graph/graph.hpp"
 #include "host/linear/plan.hpp"
@@ -35,8 +36,6 @@ struct Context {
 /// How far a call may change a graph. Each undoes more of what is kept with it than the last. A
 /// call that then fails may still have moved the arrays that those point to.
 enum class Change : std::uint8_t { kNone, kState, kWeights, kFactors, kVariables };
-
-const OptionValues& values_of(const alidade_options* options);
 
 }  // namespace alidade::host
 

@@ -3,6 +3,7 @@
 #include "host/api/guard.hpp"
 #include "host/api/handles.hpp"
 #include "host/arguments.hpp"
+#include "host/formats/clouds/formats.hpp"
 #include "host/formats/problem_options.hpp"
 #include "host/pipelines/matching/collection.hpp"
 #include "host/pipelines/matching/match_options.hpp"
@@ -25,8 +26,11 @@ OptionTable table_of(std::string_view owner) {
   if (owner == "batch") return BatchOptions::table();
   if (owner == "collection") return Collection::option_table();
   if (owner == "match") return MatchOptions::table();
+  if (owner == "cloud_read") return formats::clouds::read_option_table();
+  if (owner == "cloud_write") return formats::clouds::write_option_table();
   refuse(
-      "owner is '{}'; options belong to: context, problem, solve, model, batch, collection, match",
+      "owner is '{}'; options belong to: context, problem, solve, model, batch, collection, match, "
+      "cloud_read, cloud_write",
       owner);
 }
 

@@ -121,11 +121,12 @@ TEST_CASE("A caller built with longer structs keeps what the library does not kn
 // NOLINTBEGIN(bugprone-sizeof-expression)
 static_assert(
     ENDS_WITH(alidade_array, strides) && ENDS_WITH(alidade_named_array, values) &&
-    ENDS_WITH(alidade_context_info, allocations) && ENDS_WITH(alidade_option_info, maximum) &&
-    ENDS_WITH(alidade_slot, tangent_size) && ENDS_WITH(alidade_field, count) &&
-    ENDS_WITH(alidade_factor_shape, g2o_tag) && ENDS_WITH(alidade_record, defaults) &&
-    ENDS_WITH(alidade_variable_shape, g2o_tag) && ENDS_WITH(alidade_loss_shape, limits) &&
-    ENDS_WITH(alidade_variable_set_info, removed_count) &&
+    ENDS_WITH(alidade_cloud_view, fields) && ENDS_WITH(alidade_cloud_file_info, las_offset) &&
+    ENDS_WITH(alidade_las_record, size) && ENDS_WITH(alidade_context_info, allocations) &&
+    ENDS_WITH(alidade_option_info, maximum) && ENDS_WITH(alidade_slot, tangent_size) &&
+    ENDS_WITH(alidade_field, count) && ENDS_WITH(alidade_factor_shape, g2o_tag) &&
+    ENDS_WITH(alidade_record, defaults) && ENDS_WITH(alidade_variable_shape, g2o_tag) &&
+    ENDS_WITH(alidade_loss_shape, limits) && ENDS_WITH(alidade_variable_set_info, removed_count) &&
     ENDS_WITH(alidade_variable_list, which) && ENDS_WITH(alidade_factor_set_info, removed_count) &&
     ENDS_WITH(alidade_derivative_report, error) && ENDS_WITH(alidade_block_request, blocks) &&
     ENDS_WITH(alidade_covariance_info, unknowns) && ENDS_WITH(alidade_model_info, cost) &&
