@@ -1,7 +1,7 @@
 add_library(bench_problems STATIC problems.cpp)
 target_link_libraries(bench_problems PUBLIC scenes)
 
-foreach(name solve pose_graphs)
+foreach(name cloud_files solve pose_graphs)
   add_executable(bench_${name} ${name}.cpp)
   target_link_libraries(bench_${name} PRIVATE bench_problems)
 endforeach()
