@@ -8,6 +8,7 @@
 #include <limits>
 
 #include <alidade/array.h>
+#include <alidade/half.hpp>
 
 namespace alidade::host::formats::clouds {
 
@@ -50,16 +51,9 @@ auto with_type(alidade_element_type type, const Action& action) {
   // clang-format on
 }
 
-inline float widen_half(std::uint32_t bits) {
-  const std::uint32_t sign = (bits & 0x8000) << 16;
-  const std::uint32_t rest = (bits & 0x7fff) << 13;
-  if ((bits & 0x7c00) == 0x7c00) return std::bit_cast<float>(sign | 0x7f800000 | rest);
-  return std::bit_cast<float>(sign | rest) * 0x1p112F;
-}
-
 inline Exact load(alidade_element_type type, const char* place) {
-  if (type == ALIDADE_FLOAT16) return widen_half(get<std::uint16_t>(place));
-  if (type == ALIDADE_BFLOAT16) return std::bit_cast<float>(get<std::uint16_t>(place) * 0x10000U);
+  if (type == ALIDADE_FLOAT16) return static_cast<double>(get<Half>(place));
+  if (type == ALIDADE_BFLOAT16) return static_cast<double>(get<Bfloat16>(place));
   return with_type(type, [&]<class T>(T) -> Exact { return get<T>(place); });
 }
 
