@@ -20,7 +20,8 @@ add_shipped_plugin(reductions)
 add_shipped_plugin(slam)
 
 # nvcc has no use for the CPU's intrinsics.
-set_source_files_properties(metrics/x86_hamming.cpp metrics/x86_l2.cpp PROPERTIES LANGUAGE CXX)
+set_source_files_properties(metrics/x86_hamming.cpp metrics/x86_l2.cpp reductions/x86_dot.cpp
+  PROPERTIES LANGUAGE CXX)
 
 # An initialiser has no device code.
 set_source_files_properties(chordal/plugin.cpp PROPERTIES LANGUAGE CXX)

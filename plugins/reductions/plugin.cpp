@@ -4,6 +4,8 @@
 
 #include <alidade/plugin.hpp>
 
+#include "x86_dot.hpp"
+
 namespace alidade::reductions {
 
 struct Dot {
@@ -13,6 +15,13 @@ struct Dot {
   template <class T>
   ALIDADE_FN void operator()(T a, T b, T* sums) const {
     sums[0] += a * b;
+  }
+
+  template <class Element, class T>
+  static std::int64_t add_run(const Element* a, const Element* b, std::int64_t count, T* sums) {
+    const PartialDot done = x86_dot(a, b, count);
+    sums[0] += static_cast<T>(done.sum);
+    return done.count;
   }
 };
 
@@ -34,6 +43,12 @@ struct Norm {
   ALIDADE_FN void operator()(T a, T* sums) const {
     sums[0] += a * a;
   }
+
+  template <class Element, class T>
+  static std::int64_t add_run(const Element* a, const Element* /*b*/, std::int64_t count, T* sums) {
+    return Dot::add_run(a, a, count, sums);
+  }
+
   ALIDADE_FN static double result(const double* sums, std::int64_t /*count*/) {
     return sqrt(sums[0]);
   }

@@ -68,9 +68,11 @@ alidade_array scatter(Random& random, const Values& values, Bytes& store) {
   if (disorder == 3 && !order.empty())
     std::swap(order[0], order[random.below(static_cast<int>(array.rank))]);
   std::int64_t start = disorder > 0 ? size * random.below(16) : 0;
+  const bool pitched = disorder == 0 && random.below(2) == 0;
   std::int64_t bytes = start + size;
   for (std::int64_t stride = size; const std::int64_t axis : order) {
     if (disorder > (stride == size ? 2 : 1)) stride += size * random.below(3);
+    if (pitched && stride > size) stride = stride / 16 * 16 + 16;
     const std::int64_t reach = std::max<std::int64_t>(array.shape[axis] - 1, 0) * stride;
     const bool reversed = disorder == 3 && random.below(3) == 0;
     array.strides[axis] = reversed ? -stride : stride;
@@ -98,8 +100,9 @@ struct Entry {
         b(random_values(random, type, shape)),
         mask{ALIDADE_UINT8, random.below(3) == 0 ? shape : Extents{}} {
     if (!mask.shape.empty() && random.below(2) == 0) mask.shape.pop_back();
+    int byte = 1;
     for (std::int64_t left = product(mask.shape); left > 0; --left) {
-      const int byte = mask.shape.empty() ? 1 : random.below(3) * 127;
+      if (!mask.shape.empty() && random.below(4) == 0) byte = random.below(3) * 127;
       mask.add(byte, byte);
     }
   }
@@ -149,6 +152,7 @@ std::vector<Entry> random_entries(Random& random, alidade_element_type type, boo
                                                    {some(40)},
                                                    {some(20), some(40)},
                                                    {some(3), some(9), some(70), some(4)},
+                                                   {some(40), 16 * some(30)},
                                                    {4, row + some(99)}}) {
     entries.emplace_back(random, type, shape);
   }

@@ -14,8 +14,7 @@ constexpr std::int64_t kMostElements = std::int64_t{1} << 58;
 
 }  // namespace
 
-const alidade_array& checked_array(Device& device, const alidade_array& array,
-                                   std::string_view name) {
+void check_array(Device& device, const alidade_array& array, std::string_view name) {
   const std::int64_t size = alidade_element_size(array.type);
   if (size == 0) refuse("{}.type is {}, which is no element type", name, array.type);
   if (array.rank < 0 || array.rank > ALIDADE_MAX_RANK) {
@@ -31,13 +30,12 @@ const alidade_array& checked_array(Device& device, const alidade_array& array,
     }
     if (extent > 1) offsets |= array.strides[axis];
   }
-  if (is_empty(array)) return array;
+  if (is_empty(array)) return;
   check_place(device, array, name);
   if (offsets % size != 0) {
     refuse("the address and strides of {} ({}) must be multiples of its elements' {} bytes", name,
            fmt::join(std::span(array.strides, array.rank), ", "), size);
   }
-  return array;
 }
 
 std::string describe(const alidade_array& array) {

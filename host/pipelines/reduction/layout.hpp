@@ -12,8 +12,7 @@
 namespace alidade::host {
 
 /// Checks an array on its own. `name` is what messages call it.
-const alidade_array& checked_array(Device& device, const alidade_array& array,
-                                   std::string_view name);
+void check_array(Device& device, const alidade_array& array, std::string_view name);
 
 /// Such as "float32 of the shape (2, 3)".
 std::string describe(const alidade_array& array);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
+#include <tuple>
 
 #include "host/arguments.hpp"
 #include "host/backend/watch.hpp"
@@ -40,6 +41,13 @@ void divide(alidade_reduce_task& task, std::int64_t element_size, alidade_device
     task.bunch =
         static_cast<std::int32_t>(std::max<std::int64_t>(piece / (bytes + kCpuResultBytes), 1));
   }
+}
+
+const alidade_array& entry_of(Device& device, const alidade_array* arrays, std::int32_t index,
+                              std::string_view name) {
+  const alidade_array& array = sized_element(arrays, index, name);
+  check_array(device, array, name);
+  return array;
 }
 
 void check_type(const Reduction& reduction, alidade_element_type type) {
@@ -82,14 +90,22 @@ void Reducer::run(const alidade_reduce_job& job) {
       fail(cause.status(), "in entry {}: {}", index, cause.what());
     }
   }
-  check_results(job, call.result_count);
+  if (job.result_count != call.result_count) {
+    refuse("result_count is {}, but the job has {} results", job.result_count, call.result_count);
+  }
   if (call.result_count == 0) return;
 
   const Buffer<char> uploaded = host_arrays_.send(*device_);
   if (in_reach(*device_, job.result_device == ALIDADE_CPU)) {
-    launch(call, job.results);
+    launch(call, checked_results(job));
+  } else if (call.result_count <= kMostWatchedResults) {
+    launch_and_watch(call, job);
   } else {
-    launch_and_fetch(call, job.results);
+    const auto to = StridedMatrix::packed(checked_results(job), ALIDADE_UINT8, sizeof *job.results,
+                                          call.result_count, 1);
+    const auto found = device_->allocate<alidade_reduced>(call.result_count);
+    launch(call, found.data());
+    device_->download(found.data(), to);
   }
 }
 
@@ -101,10 +117,10 @@ void Reducer::choose(std::string_view name) {
 }
 
 void Reducer::plan(const alidade_reduce_job& job, std::int32_t index, alidade_reduce_call& call) {
-  const alidade_array& a = checked_array(*device_, sized_element(job.a, index, "a"), "a");
+  const alidade_array& a = entry_of(*device_, job.a, index, "a");
   const alidade_array* b = nullptr;
   if (reduction_->array_count == 2) {
-    b = &checked_array(*device_, sized_element(job.b, index, "b"), "b");
+    b = &entry_of(*device_, job.b, index, "b");
     check_alike(a, *b);
   }
   if (index == 0) {
@@ -117,8 +133,7 @@ void Reducer::plan(const alidade_reduce_job& job, std::int32_t index, alidade_re
   check_range(job.kept_axes, 0, a.rank, "kept_axes");
   alidade_array mask{};
   if (job.masks != nullptr && sized_element(job.masks, index, "masks").rank != 0) {
-    mask =
-        spread_mask(checked_array(*device_, sized_element(job.masks, index, "masks"), "mask"), a);
+    mask = spread_mask(entry_of(*device_, job.masks, index, "masks"), a);
   }
   const std::int64_t results = count_elements(a, 0, job.kept_axes);
   if (results == 0) return;
@@ -150,15 +165,12 @@ void Reducer::place(const alidade_array& array, alidade_layout& layout) {
   host_arrays_.add(layout, alidade_element_size(array.type));
 }
 
-void Reducer::check_results(const alidade_reduce_job& job, std::int64_t count) const {
-  if (job.result_count != count) {
-    refuse("result_count is {}, but the job has {} results", job.result_count, count);
-  }
-  if (count == 0) return;
+alidade_reduced* Reducer::checked_results(const alidade_reduce_job& job) const {
   alidade_array words = alidade_matrix(&required(job.results, "results"), ALIDADE_UINT64, 1, 1);
   words.device = job.result_device;
   words.device_index = device_->facts().index;
-  checked_array(*device_, words, "results");
+  check_array(*device_, words, "results");
+  return job.results;
 }
 
 void Reducer::launch(alidade_reduce_call call, alidade_reduced* results) {
@@ -185,21 +197,20 @@ void Reducer::launch(alidade_reduce_call call, alidade_reduced* results) {
   call_plugin(*device_, *reduction_, reduction_->reduce, call);
 }
 
-void Reducer::launch_and_fetch(const alidade_reduce_call& call, alidade_reduced* results) {
-  if (call.result_count > kMostWatchedResults) {
-    const auto found = device_->allocate<alidade_reduced>(call.result_count);
-    launch(call, found.data());
-    device_->download(found.data(), StridedMatrix::packed(results, ALIDADE_UINT8, sizeof *results,
-                                                          call.result_count, 1));
-    return;
-  }
-  constexpr std::int64_t kWords = sizeof *results / sizeof(std::uint64_t);
+void Reducer::launch_and_watch(const alidade_reduce_call& call, const alidade_reduce_job& job) {
+  constexpr std::int64_t kWords = sizeof *job.results / sizeof(std::uint64_t);
   const auto report = device_->allocate_report<std::uint64_t>(call.result_count * kWords);
   const std::span words(report.data(), call.result_count * kWords);
   std::ranges::fill(words, kUnwritten);
   launch(call, reinterpret_cast<alidade_reduced*>(words.data()));
+  try {
+    std::ignore = checked_results(job);  // asks the driver, so it is done while the kernel runs
+  } catch (const Error&) {
+    device_->wait();
+    throw;
+  }
   watch(*device_, words, [](std::uint64_t word) { return word != kUnwritten; });
-  std::memcpy(results, words.data(), words.size_bytes());
+  std::memcpy(job.results, words.data(), words.size_bytes());
 }
 
 }  // namespace alidade::host

@@ -21,9 +21,9 @@ class Reducer {
   /// Checks an entry of the job, and adds its task and its counts to the call.
   void plan(const alidade_reduce_job& job, std::int32_t index, alidade_reduce_call& call);
   void place(const alidade_array& array, alidade_layout& layout);
-  void check_results(const alidade_reduce_job& job, std::int64_t count) const;
+  [[nodiscard]] alidade_reduced* checked_results(const alidade_reduce_job& job) const;
   void launch(alidade_reduce_call call, alidade_reduced* results);
-  void launch_and_fetch(const alidade_reduce_call& call, alidade_reduced* results);
+  void launch_and_watch(const alidade_reduce_call& call, const alidade_reduce_job& job);
 
   Device* device_;
   Registry* registry_;

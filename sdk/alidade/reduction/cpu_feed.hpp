@@ -12,7 +12,7 @@ namespace alidade::reduction::cpu {
 
 /// Every run but the last is a multiple of this, so that an element's lane is the same wherever
 /// the rows end.
-constexpr std::int64_t kMostLanes = 32;
+constexpr std::int64_t kMostLanes = 64;
 
 struct Sink {
   void* state;
@@ -24,6 +24,18 @@ void gather(Cursor& cursor, std::int64_t count, char* to) {
   Cursor from = cursor;  // a copy cannot alias the output
   const std::int64_t stride = from.stride();
   while (count > 0) {
+    // Rows as short as a pixel's channels are copied a channel at a time.
+    if (const std::int64_t width = from.left(); width < 8 && from.column() == 0) {
+      const std::int64_t rows = std::min(count / width, from.rows_after()), pitch = from.pitch();
+      for (std::int64_t c = 0; c < width; ++c) {
+        const char* first = from.at() + c * stride;
+        for (std::int64_t r = 0; r < rows; ++r)
+          std::memcpy(to + (r * width + c) * Size, first + r * pitch, Size);
+      }
+      from.skip_rows(rows);
+      to += rows * width * Size;
+      count -= rows * width;
+    }
     const std::int64_t run = std::min(count, from.left());
     if (stride == Size && run >= 8) {
       std::memcpy(to, from.at(), run * Size);
@@ -38,16 +50,37 @@ void gather(Cursor& cursor, std::int64_t count, char* to) {
   cursor = from;
 }
 
+template <int Bytes>
+void move_both(char* a, char* b, std::int64_t from, std::int64_t to) {
+  char moved[Bytes];  // unlike memmove, this is inlined
+  std::memcpy(moved, a + from, Bytes);
+  std::memcpy(a + to, moved, Bytes);
+  std::memcpy(moved, b + from, Bytes);
+  std::memcpy(b + to, moved, Bytes);
+}
+
 /// Moves the elements whose byte is not 0 to the front, and returns their number.
 template <int Size>
 std::int64_t compact(const char* mask, std::int64_t count, char* a, char* b) {
-  const auto* gap = static_cast<const char*>(std::memchr(mask, 0, count));
-  if (gap == nullptr) return count;
-  std::int64_t kept = gap - mask;
-  for (std::int64_t i = kept + 1; i < count; ++i) {
-    std::memcpy(a + kept * Size, a + i * Size, Size);
-    std::memcpy(b + kept * Size, b + i * Size, Size);
-    kept += mask[i] != 0 ? 1 : 0;
+  constexpr std::int64_t kGroup = 8;
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  std::int64_t kept = 0;
+  for (std::int64_t first = 0; first < count; first += kGroup) {
+    // Most of a mask is in regions, where a whole group is in or out.
+    if (first + kGroup <= count) {
+      std::uint64_t group = 0;
+      std::memcpy(&group, mask + first, kGroup);
+      if (group == 0) continue;
+      if (((group - kOnes) & ~group & kOnes << 7) == 0) {
+        move_both<kGroup * Size>(a, b, first * Size, kept * Size);
+        kept += kGroup;
+        continue;
+      }
+    }
+    for (std::int64_t i = first; i < std::min(first + kGroup, count); ++i) {
+      move_both<Size>(a, b, i * Size, kept * Size);
+      kept += mask[i] != 0 ? 1 : 0;
+    }
   }
   return kept;
 }
@@ -59,7 +92,7 @@ __attribute__((noinline)) std::int64_t feed(const alidade_reduce_task& task, std
   constexpr std::int64_t kChunk = 512;
   const bool masked = task.mask.data != nullptr;
   const bool in_place = !masked && task.a.strides[0] == Size && task.b.strides[0] == Size &&
-                        std::min(task.a.extents[0], task.b.extents[0]) >= 4 * kMostLanes;
+                        std::min(task.a.extents[0], task.b.extents[0]) >= 2 * kMostLanes;
   alignas(64) char held_a[(kChunk + kMostLanes) * Size];
   alignas(64) char held_b[(kChunk + kMostLanes) * Size];
   char chosen[kChunk];

@@ -4,16 +4,42 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 
 #include <alidade/kernel/cpu.hpp>
 #include <alidade/matching/cpu_forms.hpp>
 #include <alidade/reduction.hpp>
 #include <alidade/reduction/cpu_feed.hpp>
 
+#ifdef __clang__
+#define ALIDADE_FUSED_LOOP ALIDADE_CPU_LOOP
+#else
+#define ALIDADE_FUSED_LOOP __attribute__((noinline, flatten, optimize("no-loop-unroll-and-jam")))
+#endif
+
 namespace alidade::reduction {
 namespace cpu {
 
 using matching::cpu::Form;
+
+/// Unlike the forms' own `run`, these let a product be fused with its sum.
+/// Every layout goes through the same loop, so that cannot make bits depend on it.
+template <class Loop>
+ALIDADE_FUSED_LOOP void run_fused(matching::cpu::Plain /*form*/, const Loop& loop) {
+  loop();
+}
+#ifdef __x86_64__
+template <class Loop>
+ALIDADE_FUSED_LOOP ALIDADE_TARGET_AVX2 void run_fused(matching::cpu::Avx2 /*form*/,
+                                                      const Loop& loop) {
+  loop();
+}
+template <class Loop>
+ALIDADE_FUSED_LOOP ALIDADE_TARGET_AVX512 void run_fused(matching::cpu::Avx512 /*form*/,
+                                                        const Loop& loop) {
+  loop();
+}
+#endif
 
 template <class Functor, class Element>
 class Accumulator {
@@ -36,7 +62,7 @@ class Accumulator {
 
  private:
   static constexpr int kSums = Functor::kSums;
-  /// As many as hide an addition's latency and still fit in AVX2's registers.
+  /// Enough to hide an addition's latency, and few enough for the registers.
   static constexpr int kLanes = Exact<Functor, Element> ? 1 : kSums == 1 ? kMostLanes : 8;
 
   Accumulator(const Functor& functor, const Form& form) : functor_(functor), form_(form) {}
@@ -52,7 +78,8 @@ class Accumulator {
       }
     } else {
       const std::int64_t whole = count / kLanes * kLanes;
-      self.form_.run([&](auto /*form*/) { self.add_rounds(a, b, whole); });
+      const auto rounds = [&] { self.add_rounds(a, b, whole); };
+      self.form_.run([&](auto form) { run_fused(form, rounds); });
       for (std::int64_t i = whole; i < count; ++i) {
         add_to_lane(self.functor_, a[i], b[i], self.lanes_, i - whole);
       }
@@ -61,7 +88,11 @@ class Accumulator {
 
   void add_integers(const Element* a, const Element* b, std::int64_t count) {
     Wide<Functor, Element> sums[kSums]{};
-    for (std::int64_t i = 0; i < count; ++i) add_terms(functor_, a[i], b[i], sums);
+    std::int64_t i = 0;
+    if constexpr (requires { Functor::add_run(a, b, count, sums); }) {
+      i = Functor::add_run(a, b, count, sums);
+    }
+    for (; i < count; ++i) add_terms(functor_, a[i], b[i], sums);
     for (int k = 0; k < kSums; ++k) lanes_[k][0] += sums[k];
   }
 

@@ -58,44 +58,78 @@ __device__ __forceinline__ void add_packet(const Functor& functor, const Fetched
   sums.count += __popc(got.chosen);
 }
 
+/// A thread's packets from `first` to below `end`, of arrays that have aligned packets.
+template <class Element, class Functor, class Result>
+__device__ __forceinline__ void add_aligned(const Functor& functor, const alidade_reduce_task& task,
+                                            std::uint32_t first, std::uint32_t end, int team,
+                                            Result& sums) {
+  using Packed = Rows<sizeof(Element)>;
+  const bool flat = task.a.rank == 1 && task.b.rank == 1;
+#pragma unroll 1
+  for (std::uint32_t p = first; p < end; p += team * kDepth * task.pieces) {
+    const auto index = [&](int k) { return min(p + k * team, end - 1); };
+    const Packet *a[kDepth], *b[kDepth];
+    if (flat) {
+      for (int k = 0; k < kDepth; ++k) {
+        a[k] = static_cast<const Packet*>(task.a.data) + index(k);
+        b[k] = static_cast<const Packet*>(task.b.data) + index(k);
+      }
+    } else {
+      for (int k = 0; k < kDepth; ++k) {
+        a[k] = Packed(task.a).packet(index(k));
+        b[k] = Packed(task.b).packet(index(k));
+      }
+    }
+    Fetched got[kDepth];
+#pragma unroll
+    for (int k = 0; k < kDepth; ++k) {
+      got[k].a = load_now(a[k]);
+      got[k].b = Paired<Functor> ? load_now(b[k]) : got[k].a;
+      got[k].chosen = (1U << Packed::kCount) - 1;
+    }
+#pragma unroll
+    for (int k = 0; k < kDepth; ++k) {
+      if (k == 0 || p + k * team < end) add_packet<Element>(functor, got[k], sums);
+    }
+  }
+}
+
 /// The share of one thread, which is `member` of a team of that size, in a piece of a result.
 template <class Element, class Functor>
 __device__ __forceinline__ SumsOf<Functor, Element> thread_sums(const Functor& functor,
                                                                 const alidade_reduce_task& task,
                                                                 std::int64_t result, int piece,
                                                                 int member, int team) {
-  constexpr int kSize = sizeof(Element), kCount = kPacketBytes / kSize;
+  constexpr int kCount = kPacketBytes / sizeof(Element);
+  const Rows<sizeof(Element)> a(task.a), b(task.b);
   const std::int64_t length = task.length, first = result * length;
-  const int tile = team * kDepth * kCount;
-  const std::int64_t step = std::int64_t{tile} * task.pieces;
-  std::int64_t start = std::int64_t{tile} * piece;
+  const std::uint32_t tile = team * kDepth, step = tile * task.pieces;  // in packets
+  std::int64_t start = tile * piece, done = 0;
   SumsOf<Functor, Element> sums{};
 
-  const auto* a = static_cast<const Element*>(task.a.data) + first;
-  const auto* b = static_cast<const Element*>(task.b.data) + first;
-  if (team == kThreads && task.mask.data == nullptr && task.a.rank == 1 && task.b.rank == 1 &&
-      task.a.strides[0] == kSize && task.b.strides[0] == kSize && are_aligned(a, b)) {
-#pragma unroll 1
-    for (; start + tile <= length; start += step) {
-      Fetched got[kDepth];
-#pragma unroll
-      for (int k = 0; k < kDepth; ++k) {
-        got[k] = {__ldg(reinterpret_cast<const Packet*>(a + start) + k * kThreads + member),
-                  __ldg(reinterpret_cast<const Packet*>(b + start) + k * kThreads + member),
-                  (1U << kCount) - 1};
-      }
-#pragma unroll
-      for (int k = 0; k < kDepth; ++k) add_packet<Element>(functor, got[k], sums);
-    }
+  if (task.mask.data == nullptr && first % kCount == 0 && a.has_aligned_packets() &&
+      b.has_aligned_packets()) {
+    const auto begin = static_cast<std::uint32_t>(first / kCount);
+    const auto whole = static_cast<std::uint32_t>(length / kCount);
+    add_aligned<Element>(functor, task, begin + tile * piece + member, begin + whole, team, sums);
+    // Only a last packet that is cut off can be left.
+    if (length % kCount == 0 || whole % step / tile != static_cast<std::uint32_t>(piece))
+      return sums;
+    start = whole / tile * tile;
+    done = whole;
   }
+
+  const bool in_rows = a.serves(1) && b.serves(1);
+  const std::int64_t packets = (length + kCount - 1) / kCount;
 #pragma unroll 1
-  for (; start < length; start += step) {
-    const std::int64_t end = min(start + tile, length);
+  for (; start < packets; start += step) {
 #pragma unroll 1
-    for (std::int64_t i = start + member * kCount; i < end; i += team * kCount) {
-      const int count = static_cast<int>(min(end - i, std::int64_t{kCount}));
-      add_packet<Element>(functor, fetch<WordOf<Element>, Paired<Functor>>(task, first + i, count),
-                          sums);
+    for (std::int64_t p = start + member; p < min(start + tile, packets); p += team) {
+      if (p < done) continue;
+      const int count = static_cast<int>(min(length - p * kCount, std::int64_t{kCount}));
+      add_packet<Element>(
+          functor,
+          fetch<WordOf<Element>, Paired<Functor>>(task, in_rows, first + p * kCount, count), sums);
     }
   }
   return sums;
@@ -104,7 +138,7 @@ __device__ __forceinline__ SumsOf<Functor, Element> thread_sums(const Functor& f
 /// The sum over the first so many lanes, in lane 0.
 template <class Result>
 __device__ __forceinline__ void add_lanes(Result& sums, int lanes) {
-#pragma unroll 1
+#pragma unroll
   for (int half = lanes / 2; half > 0; half /= 2) {
     std::uint64_t words[sizeof sums / 8];
     memcpy(words, &sums, sizeof sums);
@@ -133,9 +167,14 @@ __device__ __forceinline__ bool add_pieces(Result& sums, Result* partials, std::
   bool last = false;
   if (threadIdx.x == 0) {
     partials[piece] = sums;
-    __threadfence();
-    last = atomicInc(ticket, pieces - 1) == pieces - 1U;
-    if (last) __threadfence();
+    // This orders the sums before and after it, without two full fences. The last ticket wraps to
+    // 0.
+    int drawn = 0;
+    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                 : "=r"(drawn)
+                 : "l"(ticket), "r"(pieces - 1)
+                 : "memory");
+    last = drawn == pieces - 1;
   }
   if (__syncthreads_or(last) == 0) return false;
   sums = {};
@@ -145,22 +184,35 @@ __device__ __forceinline__ bool add_pieces(Result& sums, Result* partials, std::
   return true;
 }
 
+/// Copies the block's task to shared memory. A warp reads parameters one address at a time, so each
+/// takes a few words of them.
+template <class Functor, class Result>
+__device__ __forceinline__ void share_task(const Launch<Functor, Result>& launch,
+                                           alidade_reduce_task& task) {
+  constexpr unsigned kWords = sizeof task / sizeof(std::uint64_t);
+  auto* words = reinterpret_cast<std::uint64_t*>(&task);
+  if (launch.task_count == 1) {
+    const auto* lone = reinterpret_cast<const std::uint64_t*>(&launch.lone_task);
+    constexpr unsigned kShare = (kWords + kWarps - 1) / kWarps;
+    const unsigned first = threadIdx.x / kWarp * kShare;
+#pragma unroll
+    for (unsigned k = 0; k < kShare; ++k) {
+      if (kernel::lane() == 0 && first + k < kWords) words[first + k] = lone[first + k];
+    }
+  } else if (threadIdx.x < kWords) {
+    const alidade_reduce_task& own = task_of(launch.tasks, launch.task_count, blockIdx.x);
+    words[threadIdx.x] = __ldg(reinterpret_cast<const std::uint64_t*>(&own) + threadIdx.x);
+  }
+  __syncthreads();
+}
+
 template <class Element, class Functor, class Result>
 __global__ void __launch_bounds__(kThreads, 4)
     reduce_kernel(const __grid_constant__ Launch<Functor, Result> launch) {
   __shared__ alidade_reduce_task task;
   __shared__ Result of_warps[kWarps];
   const int thread = static_cast<int>(threadIdx.x);
-  if (thread < static_cast<int>(sizeof task / 8)) {
-    auto* words = reinterpret_cast<std::uint64_t*>(&task);
-    words[thread] = reinterpret_cast<const std::uint64_t*>(&launch.lone_task)[thread];
-    if (launch.task_count > 1) {
-      words[thread] = __ldg(reinterpret_cast<const std::uint64_t*>(
-                                &task_of(launch.tasks, launch.task_count, blockIdx.x)) +
-                            thread);
-    }
-  }
-  __syncthreads();
+  share_task(launch, task);
 
   const Share share(task, blockIdx.x);
   const bool bunched = task.bunch > 1;

@@ -50,6 +50,18 @@ class Cursor {
   [[nodiscard]] ALIDADE_FN std::int64_t column() const { return column_; }
   /// In this row.
   [[nodiscard]] ALIDADE_FN std::int64_t left() const { return layout_->extents[0] - column_; }
+  [[nodiscard]] ALIDADE_FN std::int64_t pitch() const { return layout_->strides[1]; }
+  /// In this plane.
+  [[nodiscard]] ALIDADE_FN std::int64_t rows_after() const {
+    return layout_->extents[1] - row_ - 1;
+  }
+
+  /// At most rows_after().
+  ALIDADE_FN void skip_rows(std::int64_t count) {
+    index_ += count * layout_->extents[0];
+    row_ += count;
+    at_ += count * pitch();
+  }
 
   /// By at most left().
   ALIDADE_FN void advance(std::int64_t count) {
@@ -58,7 +70,7 @@ class Cursor {
     at_ += count * stride();
     if (left() > 0) return;
     if (++row_ == layout_->extents[1]) return seek();
-    at_ += layout_->strides[1] - column_ * stride();
+    at_ += pitch() - column_ * stride();
     column_ = 0;
   }
 

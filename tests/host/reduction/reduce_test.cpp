@@ -46,11 +46,13 @@ TEST_CASE_METHOD(Reducing, "Integer sums are exact beyond 64 bits", "[reduction]
     const Int128 found =
         integer_of(dot(context, packed(first, {kCount}), packed(second, {kCount})));
     CHECK((found == Int128{a} * kMost * kCount));
+    CHECK((integer_of(squares(packed(first, {kCount}))) == Int128{a} * a * kCount));
   };
   check_extremes(std::int8_t{INT8_MIN});
   check_extremes(std::uint8_t{UINT8_MAX});
   check_extremes(std::int16_t{INT16_MIN});
   check_extremes(std::uint16_t{UINT16_MAX});
+  check_extremes(std::uint16_t{0});
   check_extremes(std::int32_t{INT32_MIN});
   check_extremes(std::uint32_t{UINT32_MAX});
 }
