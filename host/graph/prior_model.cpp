@@ -14,17 +14,9 @@ Buffer<double> evaluate_prior(Graph& graph, const Prior& prior, const State& sta
   Device& device = graph.device();
   const auto moves = device.allocate<double>(prior.columns);
   for (const Prior::Member& member : prior.members) {
-    const VariableSet& set = graph.variables()[member.set];
-    const Buffer<double> values = values_of(graph, member, state);
-    const std::int64_t width = std::int64_t{member.count()} * set.tangent_size();
-    double* to = moves.data() + member.first_column;
-    if (set.type() == nullptr) {
-      device.run(Combine{width, 1, values.data(), -1, member.points.data(), to});
-    } else {
-      const auto steps = set.apply(set.type()->minus, member.count(), values.data(),
-                                   member.points.data(), set.tangent_size());
-      device.copy(steps.data(), width, to);
-    }
+    graph.variables()[member.set].find_steps(member.count(), values_of(graph, member, state).data(),
+                                             member.points.data(),
+                                             moves.data() + member.first_column);
   }
   auto residuals = device.enlarged(prior.residual.data(), 1, prior.rows, prior.rows);
   device.run(MultiplyDense{prior.rows,

@@ -198,6 +198,17 @@ Buffer<double> VariableSet::apply(alidade_variable_fn function, std::int32_t cou
   return results;
 }
 
+void VariableSet::find_steps(std::int32_t count, const double* values, const double* origins,
+                             double* steps) const {
+  const std::int64_t length = std::int64_t{count} * tangent_size();
+  if (type_ == nullptr) {
+    device_->run(Combine{length, 1, values, -1, origins, steps});
+  } else {
+    device_->copy(apply(type_->minus, count, values, origins, tangent_size()).data(), length,
+                  steps);
+  }
+}
+
 void VariableSet::move(const Limits& limits, const double* steps, double* moved) const {
   if (type_ != nullptr) {
     call_plugin(*device_, *type_, type_->plus,

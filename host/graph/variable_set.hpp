@@ -51,6 +51,9 @@ class VariableSet {
   [[nodiscard]] Buffer<double> apply(alidade_variable_fn function, std::int32_t count,
                                      const double* values, const double* operands,
                                      std::int64_t each) const;
+  /// Writes the steps that lead from `origins` to `values`.
+  void find_steps(std::int32_t count, const double* values, const double* origins,
+                  double* steps) const;
   /// Writes to `moved` where steps take the values in `limits`, which may be any of this type.
   void move(const Limits& limits, const double* steps, double* moved) const;
 

@@ -27,19 +27,11 @@ bool aim(Graph& graph, const InitialiserInput::Set& estimate, State& state) {
   }
   if (!moves) return false;
 
-  Buffer<double> steps;
-  if (const VariableType* type = set.type()) {
-    auto values = device.upload(estimate.values);
-    if (type->normalise != nullptr) {
-      values = set.apply(type->normalise, set.count(), values.data(), nullptr, size);
-    }
-    steps = set.apply(type->minus, set.count(), values.data(), set.values(), set.tangent_size());
-  } else {
-    std::vector<double> differences(estimate.values.size());
-    std::ranges::transform(estimate.values, estimate.stored, differences.begin(), std::minus{});
-    steps = device.upload(differences);
+  auto values = device.upload(estimate.values);
+  if (const VariableType* type = set.type(); type != nullptr && type->normalise != nullptr) {
+    values = set.apply(type->normalise, set.count(), values.data(), nullptr, size);
   }
-  device.copy(steps.data(), set.unknowns(), state.steps(estimate.id));
+  set.find_steps(set.count(), values.data(), set.values(), state.steps(estimate.id));
   // Rounding would move the others by a last bit.
   const auto flags = device.upload(held);
   Limits others = set.limits(set.values());
