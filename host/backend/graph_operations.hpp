@@ -194,7 +194,6 @@ struct Limits {
 struct LimitSteps {
   Limits limits;
   double* steps;
-  std::int64_t* report;  ///< How many were shortened.
 };
 
 /// The share of a step that fits within the bounds.

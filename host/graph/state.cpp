@@ -1,7 +1,5 @@
 #include "host/graph/state.hpp"
 
-#include <algorithm>
-
 namespace alidade::host {
 
 double* State::own(alidade_variable_set set) {
@@ -19,17 +17,11 @@ void State::move(alidade_variable_set set, const State& from) {
   variables.move(variables.limits(from.values(set)), steps(set), own(set));
 }
 
-bool State::move_within_limits(std::span<const alidade_variable_set> sets, const State& from) {
-  Device& device = graph_->device();
-  const auto shortened = device.allocate_report<std::int64_t>(std::ssize(sets));
-  for (std::size_t i = 0; i < sets.size(); ++i) {
-    device.run(LimitSteps{graph_->variables()[sets[i]].limits(from.values(sets[i])), steps(sets[i]),
-                          shortened.data() + i});
-    move(sets[i], from);
+void State::move_within_limits(std::span<const alidade_variable_set> sets, const State& from) {
+  for (const alidade_variable_set set : sets) {
+    graph_->device().run(LimitSteps{graph_->variables()[set].limits(from.values(set)), steps(set)});
+    move(set, from);
   }
-  device.wait();
-  return std::ranges::any_of(std::span(shortened.data(), sets.size()),
-                             [](std::int64_t count) { return count > 0; });
 }
 
 void State::accept() noexcept {

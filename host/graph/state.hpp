@@ -25,8 +25,7 @@ class State {
   /// Moves a set from its values in `from` by its steps.
   void move(alidade_variable_set set, const State& from);
   /// Moves sets likewise, once their steps have been kept to their fixed coordinates and bounds.
-  /// Returns whether a bound shortened any.
-  bool move_within_limits(std::span<const alidade_variable_set> sets, const State& from);
+  void move_within_limits(std::span<const alidade_variable_set> sets, const State& from);
 
   /// Exchanges its own values with the graph's.
   void accept() noexcept;

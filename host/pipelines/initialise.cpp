@@ -36,7 +36,7 @@ bool aim(Graph& graph, const InitialiserInput::Set& estimate, State& state) {
   const auto flags = device.upload(held);
   Limits others = set.limits(set.values());
   others.held = flags.data();
-  device.report_of(LimitSteps{others, state.steps(estimate.id), nullptr});
+  device.run(LimitSteps{others, state.steps(estimate.id)});
   return true;
 }
 

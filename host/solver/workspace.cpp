@@ -163,9 +163,7 @@ double Workspace::predict() {
   return dot(slope().descent(), trial_.steps(), 1).plain - jacobian().curvature(trial_.steps()) / 2;
 }
 
-bool Workspace::move() {
-  return trial_.move_within_limits(plan_->structure().moved, *linearized_at_);
-}
+void Workspace::move() { trial_.move_within_limits(plan_->structure().moved, *linearized_at_); }
 
 // Clipping one coordinate strains the stiff factors on it. Damping would cure that only by stopping
 // short of the bound, again and again.

@@ -56,9 +56,8 @@ class Workspace {
   Trial find_step(double cost, Damping damping, Accuracy accuracy);
   /// The fall that the model predicts for the trial state's steps.
   double predict();
-  /// Moves the trial state by its steps, within their limits, and returns whether a bound shortened
-  /// any.
-  bool move();
+  /// Moves the trial state by its steps, within their limits.
+  void move();
   /// Likewise, but a step that meets a bound may instead stop there as a whole, if the model
   /// prefers that. Returns the fall that is then predicted, or nothing if it meets none.
   std::optional<double> move_up_to_bounds();

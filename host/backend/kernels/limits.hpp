@@ -36,24 +36,20 @@ ALIDADE_FN double clamped(double value, double lower, double upper) {
 struct LimitStep {
   LimitSteps job;
 
-  ALIDADE_FN std::int64_t operator()(std::int64_t variable) const {
+  ALIDADE_FN void operator()(std::int64_t variable) const {
     const LimitedVariable at{&job.limits, variable};
-    std::int64_t shortened = 0;
     for (int k = 0; k < job.limits.tangent_size; ++k) {
       double& step = job.steps[at.in_steps(k)];
       if (at.held(k)) step = 0;
       if (step == 0 || !at.bounded(k)) continue;
-      const double allowed = clamped(step, at.lower(k) - at.value(k), at.upper(k) - at.value(k));
-      shortened += allowed != step ? 1 : 0;
-      step = allowed;
+      step = clamped(step, at.lower(k) - at.value(k), at.upper(k) - at.value(k));
     }
-    return shortened;
   }
 };
 
 template <class Executor>
 void run(const Executor& executor, const LimitSteps& job) {
-  executor.reduce(job.limits.count, LimitStep{job}, job.report);
+  executor.for_each(job.limits.count, LimitStep{job});
 }
 
 struct FindVariableRoom {
