@@ -34,7 +34,7 @@ class Pool {
   /// A new block, which leaves the choices of a repeated job as they were.
   Block take_new(std::int64_t bytes);
   void give_back(const Block& block) noexcept;
-  /// Frees a block that nothing is likely to want again, and that no queued work uses.
+  /// Frees a block that nothing is likely to want again. A device first finishes its work.
   void discard(const Block& block) noexcept;
   /// Frees what is not in use, and starts the peaks afresh.
   void trim();

@@ -1,9 +1,11 @@
-/// A metric gives the distance of two descriptors: a float, where NaN is none, or an integer that
-/// is not negative. It must be symmetric. Any distance can be written on whole rows:
+/// A metric gives the distance of two descriptors: a float, where NaN is none, or an unsigned
+/// integer. It must be symmetric. Any distance can be written on whole rows:
 ///
 ///   static constexpr auto name = "acme.l1";
 ///   using Element = float;
 ///   ALIDADE_FN float operator()(const float* a, const float* b, int size) const;
+///
+/// Rows start at multiples of 16 bytes, and are filled with zeros up to the next.
 ///
 /// A sum over the elements is several times faster as a fold, since many are then worked at once:
 ///
@@ -70,10 +72,16 @@ struct alignas(16) Chunk {
 
 struct NoSummary {};
 
+// Asked by a call, so that a member is found however it is declared.
+template <class Metric>
+concept Summarises = requires(const typename Metric::Element* row) { Metric{}.summarise(row, 0); };
+template <class Metric>
+concept Finishes = requires(typename Metric::Sum sum) { Metric{}.finish(sum); };
+
 template <class Metric>
 ALIDADE_FN auto summarise(const char* row, int size) {
-  if constexpr (requires { Metric::summarise; }) {
-    return Metric::summarise(reinterpret_cast<const typename Metric::Element*>(row), size);
+  if constexpr (Summarises<Metric>) {
+    return Metric{}.summarise(reinterpret_cast<const typename Metric::Element*>(row), size);
   } else {
     return NoSummary{};
   }
@@ -84,11 +92,14 @@ using Summary = decltype(summarise<Metric>(nullptr, 0));
 template <class Metric>
 ALIDADE_FN auto finish(const typename Metric::Sum& sum, const Summary<Metric>& a,
                        const Summary<Metric>& b) {
-  if constexpr (requires { Metric::summarise; }) {
-    return Metric::finish(sum, a, b);
-  } else if constexpr (requires { Metric::finish; }) {
-    return Metric::finish(sum);
+  if constexpr (Summarises<Metric>) {
+    return Metric{}.finish(sum, a, b);
+  } else if constexpr (Finishes<Metric>) {
+    return Metric{}.finish(typename Metric::Sum(sum));
   } else {
+    static_assert(
+        !requires { &Metric::finish; },
+        "finish must take the Sum alone, or the metric must summarise rows");
     return sum;
   }
 }
@@ -118,7 +129,8 @@ ALIDADE_FN auto distance(const char* a, const char* b, int size) {
 template <class Distance>
 ALIDADE_FN Score score_of(Distance distance) {
   if constexpr (std::is_integral_v<Distance>) {
-    static_assert(sizeof distance <= sizeof(Score), "an integer distance has at most 32 bits");
+    static_assert(std::is_unsigned_v<Distance> && sizeof distance <= sizeof(Score),
+                  "a distance is a float, or an unsigned integer of at most 32 bits");
     return static_cast<Score>(distance);
   } else {
     return real_score(static_cast<float>(distance));

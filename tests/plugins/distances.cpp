@@ -49,7 +49,7 @@ struct NegativeDot {
   using Sum = std::int32_t;
 
   ALIDADE_FN static Sum add(Sum sum, Element a, Element b) { return sum + a * b; }
-  ALIDADE_FN static float finish(Sum sum) { return -static_cast<float>(sum); }
+  [[nodiscard]] ALIDADE_FN float finish(Sum sum) const { return -static_cast<float>(sum); }
 };
 
 struct SquaredDistance {

@@ -15,16 +15,26 @@ constexpr std::int64_t kLongTileWords = 32;
 
 std::int64_t divide_up(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
 
+/// In words, of which `work` is the sum over all strips.
+std::int64_t long_tile(std::int64_t work, std::int64_t workers) {
+  return std::max(work / (kManyTiles * workers), kLongTileWords);
+}
+
 const Keypoint* points_of(const DescriptorSet& set) {
   return static_cast<const Keypoint*>(set.keypoints.matrix.data);
 }
 
 }  // namespace
 
-/// In queries.
-std::int64_t MatchBatch::room_for(std::int32_t trains, std::int64_t strip_bytes) const {
-  const std::int64_t segments =
-      std::min(limits_.segments, std::max(totals_.longest_words, matching::words_for(trains)));
+/// In queries. Every tile of a batch takes room for its keys, so one long pair must not share a
+/// batch with many short ones.
+std::int64_t MatchBatch::room_for(std::int64_t queries, std::int32_t trains,
+                                  std::int64_t strip_bytes) const {
+  const std::int64_t words = matching::words_for(trains);
+  const std::int64_t longest = std::max<std::int64_t>(totals_.longest_words, words);
+  const std::int64_t work = totals_.words / kStrip + divide_up(queries, kStrip) * words;
+  const std::int64_t segments = std::max(std::min<std::int64_t>(limits_.segments, longest),
+                                         divide_up(longest, long_tile(work, limits_.workers)));
   std::int64_t strips =
       std::min<std::int64_t>(kMostStrips, limits_.key_bytes / (segments * kStripKeyBytes)) -
       totals_.strips;
@@ -56,8 +66,9 @@ bool MatchBatch::fill(const MatchJob& job, const ResidentSets& sets, const Batch
     const StridedMatrix mask = job.masks.empty() ? StridedMatrix{} : job.masks[cursor.pair].matrix;
     const std::int64_t strip_bytes = std::int64_t{words} * kStrip * 4 +
                                      (mask.rows > 1 && mask.columns > 1 ? kStrip * trains.rows : 0);
-    const auto count = static_cast<std::int32_t>(
-        std::min(queries.rows - cursor.query, room_for(train_count, strip_bytes)));
+    const std::int64_t left = queries.rows - cursor.query;
+    const auto count =
+        static_cast<std::int32_t>(std::min(left, room_for(left, train_count, strip_bytes)));
     if (count == 0) break;
 
     Portion& portion = list_.emplace_back();
@@ -144,13 +155,11 @@ void MatchBatch::close() {
   sent_ = {};
 }
 
-Portions MatchBatch::portions(const Device& device, std::int32_t least) const {
-  const std::int64_t multiprocessors = device.facts().multiprocessors;
-  const std::int64_t workers = multiprocessors > 0 ? multiprocessors : device.threads();
+Portions MatchBatch::portions(std::int32_t least) const {
   const std::int64_t work = totals_.words / kStrip;
   const std::int64_t longest = totals_.longest_words;
   const std::int64_t length =
-      std::min(std::max(work / (kManyTiles * workers), kLongTileWords), divide_up(work, workers));
+      std::min(long_tile(work, limits_.workers), divide_up(work, limits_.workers));
   std::int64_t segments =
       std::min({divide_up(longest, length), limits_.key_bytes / (totals_.strips * kStripKeyBytes)});
   segments = std::clamp<std::int64_t>(std::max<std::int64_t>(segments, least), 1, longest);

@@ -17,6 +17,7 @@ struct BatchCursor {
 
 /// A batch has at least one query, whatever these say.
 struct BatchLimits {
+  std::int64_t workers;  ///< Multiprocessors or threads.
   std::int64_t queries;
   std::int64_t key_bytes;  ///< For the two nearest of each slot and segment.
   std::int32_t segments;   ///< That the sweep for those wants.
@@ -34,7 +35,7 @@ class MatchBatch {
   void close();
 
   /// Cut into enough segments to keep the device busy, and into `least` where rows allow.
-  [[nodiscard]] Portions portions(const Device& device, std::int32_t least = 1) const;
+  [[nodiscard]] Portions portions(std::int32_t least = 1) const;
   /// The most matches that it can give.
   [[nodiscard]] std::int64_t most_matches(std::int32_t k) const;
 
@@ -53,7 +54,8 @@ class MatchBatch {
     std::int32_t strips = 0, longest_words = 0, masks = 0;
   };
 
-  [[nodiscard]] std::int64_t room_for(std::int32_t trains, std::int64_t strip_bytes) const;
+  [[nodiscard]] std::int64_t room_for(std::int64_t queries, std::int32_t trains,
+                                      std::int64_t strip_bytes) const;
   [[nodiscard]] Source mask_part(const Source& mask, const Portion& portion) const;
   void send_masks(Device& device, const MatchJob& job);
 

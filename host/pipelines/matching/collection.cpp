@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <ranges>
 
 #include <alidade/graph.h>
 
@@ -38,6 +40,16 @@ struct Collection::Block {
 
 Collection::Collection(Device& device, const CheckedOptions& options)
     : device_(&device), most_device_bytes_(options.integer("device_bytes")) {}
+
+// A pool that was left thousands of blocks would be slow to search.
+Collection::~Collection() {
+  constexpr std::size_t kFewBlocks = 64;
+  const auto end = std::unique(blocks_.begin(), blocks_.end());
+  if (static_cast<std::size_t>(end - blocks_.begin()) <= kFewBlocks) return;
+  for (const auto& block : blocks_) {
+    if (block) block->on_device.discard();
+  }
+}
 
 OptionTable Collection::option_table() { return kOptions; }
 
@@ -89,6 +101,16 @@ std::shared_ptr<Collection::Block> Collection::copy(std::span<DescriptorSet> set
   return block;
 }
 
+/// The device bytes of the blocks that only these sets use.
+std::int64_t Collection::freed_by(std::int32_t first, std::int32_t count) const {
+  std::map<const Block*, std::int64_t> uses;
+  std::int64_t bytes = 0;
+  for (const auto& block : std::span(blocks_).subspan(first) | std::views::take(count)) {
+    if (block && !block->on_host && ++uses[block.get()] == block.use_count()) bytes += block->bytes;
+  }
+  return bytes;
+}
+
 void Collection::put(std::int32_t first, std::int32_t count, const alidade_array* descriptors,
                      const alidade_array* keypoints) {
   check_range(first, 0, std::ssize(sets_), "first");
@@ -99,8 +121,8 @@ void Collection::put(std::int32_t first, std::int32_t count, const alidade_array
   std::int64_t bytes = 0;
   for (const DescriptorSet& set : given) bytes += bytes_of(set);
   std::int32_t fitting = 0;
-  for (auto room = room_for(bytes); fitting < count && bytes_of(given[fitting]) <= room;
-       ++fitting) {
+  for (auto room = room_for(bytes) + freed_by(first, count);
+       fitting < count && bytes_of(given[fitting]) <= room; ++fitting) {
     room -= bytes_of(given[fitting]);
   }
   std::shared_ptr<Block> near;

@@ -16,6 +16,9 @@ namespace alidade::host {
 class Collection {
  public:
   Collection(Device& device, const CheckedOptions& options);
+  Collection(const Collection&) = delete;
+  Collection& operator=(const Collection&) = delete;
+  ~Collection();
   static OptionTable option_table();
 
   void put(std::int32_t first, std::int32_t count, const alidade_array* descriptors,
@@ -30,6 +33,7 @@ class Collection {
   /// Points the sets to their copies.
   std::shared_ptr<Block> copy(std::span<DescriptorSet> sets, bool to_host);
   [[nodiscard]] std::int64_t room_for(std::int64_t bytes);
+  [[nodiscard]] std::int64_t freed_by(std::int32_t first, std::int32_t count) const;
 
   Device* device_;
   std::int64_t most_device_bytes_;

@@ -5,6 +5,7 @@
 #include <alidade/graph.h>
 
 #include "host/arguments.hpp"
+#include "host/backend/host_memory.hpp"
 
 namespace alidade::host {
 namespace {
@@ -45,6 +46,14 @@ void MatchJob::list_pairs(std::int32_t overlap) {
   if (count > ALIDADE_MAX_COUNT) {
     refuse("{} sets make {} pairs; the most in one call is {}", sets, count,
            int{ALIDADE_MAX_COUNT});
+  }
+  // The result keeps a pair's numbers again, and its offset.
+  constexpr std::int64_t kPairBytes = 24;
+  constexpr std::int64_t kFewPairs = 1 << 22;
+  if (count > std::max<std::int64_t>(kFewPairs, pairs.capacity()) &&
+      count * kPairBytes > available_host_bytes()) {
+    fail(ALIDADE_OUT_OF_MEMORY, "{} sets make {} pairs, whose list does not fit in memory", sets,
+         count);
   }
   pairs.clear();
   pairs.reserve(count);
@@ -137,6 +146,10 @@ void MatchJob::read_geometry(Device& device, const alidade_array* given, Guide g
     refuse("job.geometry is given, so the option guide must be epipolar or homography");
   }
   if (!needed) return;
+  if (given == nullptr) {
+    refuse("job.geometry is NULL, but the guide {} needs a matrix",
+           guide == Guide::kEpipolar ? "epipolar" : "homography");
+  }
   const StridedMatrix& matrix = geometry.emplace(device, given, "job.geometry").matrix;
   geometry->require_convertible(ALIDADE_FLOAT64);
   if ((matrix.rows != 3 || matrix.columns != 3) &&

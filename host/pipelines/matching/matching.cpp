@@ -16,8 +16,6 @@ constexpr std::int64_t kListsPart = 4;
 constexpr std::int64_t kKeysPart = 8;
 constexpr std::int64_t kBitsPart = 8;
 constexpr std::int64_t kOwnersPart = 64;
-/// A key, its slot, and the room to sort it.
-constexpr std::int64_t kListedKeyBytes = 28;
 /// Scoring a listed key takes about as long as so many distances in an exact sweep. Estimates that
 /// leave more in doubt, as for rows far from the origin, are given up.
 constexpr std::int64_t kDistancesPerListedKey = 32;
@@ -159,7 +157,9 @@ BatchLimits Matching::limits_for(bool reversed) const {
     return device_->facts().kind == ALIDADE_CPU ? std::min(bytes, kCpuBatchBytes) : bytes;
   };
   const bool bounded = lists && options_.k < MatchOptions::kAll;
-  return {most_queries_, part(kKeysPart), bounded ? Search::segments_for(options_.k) : 1,
+  const std::int32_t multiprocessors = device_->facts().multiprocessors;
+  return {multiprocessors > 0 ? multiprocessors : device_->threads(), most_queries_,
+          part(kKeysPart), bounded ? Search::segments_for(options_.k) : 1,
           has_bits ? part(kBitsPart) : 0};
 }
 

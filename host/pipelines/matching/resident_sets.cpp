@@ -29,7 +29,8 @@ void ResidentSets::open(Device& device, const MatchJob& job, bool with_keypoints
     all += lacks(pair);
     entries_[pair.query].filling = entries_[pair.train].filling = filling_;
   }
-  capacity_ = std::max(largest, std::min(all, budget));
+  // With no room beside the largest pair, a map would be sent again for each frame.
+  capacity_ = std::min(all, std::max(budget, largest + budget / 2));
   block_ = device.allocate<char>(capacity_);
   start_again();
 }

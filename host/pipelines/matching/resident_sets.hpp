@@ -12,7 +12,7 @@ namespace alidade::host {
 /// once, and any other is streamed.
 class ResidentSets {
  public:
-  /// `budget` is exceeded only for a pair that needs more.
+  /// `budget` is exceeded only for a pair that needs over half of it.
   void open(Device& device, const MatchJob& job, bool with_keypoints, std::int64_t budget);
   void close() { block_ = {}; }
 

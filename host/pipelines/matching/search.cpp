@@ -29,7 +29,7 @@ Search::Search(const SearchSetting& setting, const MatchBatch& batch)
     : setting_(&setting), device_(setting.device), batch_(&batch) {
   const Guide guide = setting.options->guide;
   if (guide == Guide::kNone && !batch.has_masks()) return;
-  const Portions portions = batch.portions(*device_);
+  const Portions portions = batch.portions();
   Buffer<Region> regions;
   if (guide != Guide::kNone) {
     regions = device_->allocate<Region>(batch.regions());
@@ -57,7 +57,7 @@ alidade_match_call Search::call_on(const Portions& portions, bool estimate) cons
 }
 
 Nearest Search::nearest(std::int32_t least_segments, bool estimate) {
-  Portions portions = batch_->portions(*device_, least_segments);
+  Portions portions = batch_->portions(least_segments);
   auto best = device_->allocate<TwoBest>(std::int64_t{portions.slots()} * portions.segments);
   alidade_match_call call = call_on(portions, estimate);
   call.keys = &best.data()->first;
@@ -71,13 +71,17 @@ Nearest Search::nearest(std::int32_t least_segments, bool estimate) {
 }
 
 Marked Search::mark(std::int32_t k, float max_distance, bool estimate) {
-  const Portions portions = batch_->portions(*device_);
+  const Portions portions = batch_->portions();
   const std::int64_t slots = portions.slots();
   const auto bounds = device_->allocate<Key>(slots);
   const Key limit =
       matching::last_key_of(greatest_score(max_distance, setting_->metric->score_kind));
-  // No segment is shorter than a word, and each gives two keys.
-  if (k <= 2 * std::int64_t{batch_->longest_words()}) {
+  // No segment is shorter than a word, and each gives two keys. For a few queries, those of their
+  // strip's empty slots can take more room than listing every row.
+  const std::int64_t words = batch_->longest_words();
+  const std::int64_t key_bytes =
+      slots * std::min<std::int64_t>(segments_for(k), words) * std::int64_t{sizeof(TwoBest)};
+  if (k <= 2 || (k <= 2 * words && key_bytes < batch_->distances() * kListedKeyBytes)) {
     const Nearest found = nearest(segments_for(k), estimate);
     device_->run(FindBounds{found.portions, found.best.data(), k, limit, bounds.data()});
   } else {

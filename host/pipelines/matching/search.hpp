@@ -8,6 +8,9 @@
 
 namespace alidade::host {
 
+/// A key, its slot, and the room to sort it.
+constexpr std::int64_t kListedKeyBytes = 28;
+
 /// What stays the same for all the batches of a job.
 struct SearchSetting {
   Device* device;

@@ -140,7 +140,7 @@ class BlockScorer {
 
   template <Side kSide>
   void score(Rows rows, int count, const Summary<Metric>* summaries, Block& scores) {
-    if constexpr (std::is_same_v<Sum, Score> && !requires { Metric::finish; }) {
+    if constexpr (std::is_same_v<Sum, Score> && !Finishes<Metric> && !Summarises<Metric>) {
       fold_slabs<kSide>(rows, count, scores);
     } else {
       alignas(kLineBytes) Sum sums[kLanes][kLanes];

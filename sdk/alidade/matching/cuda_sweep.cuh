@@ -154,22 +154,30 @@ __global__ void __launch_bounds__(kFoldThreads) fold_kernel(const __grid_constan
 /// Shared memory that a block gets without asking.
 constexpr int kMostStagedBytes = 48 << 10;
 
+template <class Element>
+ALIDADE_FN int chunks_in(int size) {
+  return (size + Chunk<Element>::kWords - 1) / Chunk<Element>::kWords;
+}
+
+template <class Element>
+__device__ const Element* elements_at(const uint4* row) {
+  return static_cast<const Element*>(__builtin_assume_aligned(row, sizeof(uint4)));
+}
+
 /// For a metric on whole rows. A thread keeps one query's selection, but its warp works on that
-/// query together, with a train row for each lane. Those are staged `pitch` bytes apart, which
+/// query together, with a train row for each lane. Those are staged `pitch` chunks apart, which
 /// puts them in different banks, unless that is 0.
 template <class Metric, Goal kGoal>
 __global__ void __launch_bounds__(kStrip)
     rows_kernel(const __grid_constant__ Sweep call, int pitch) {
   using Element = typename Metric::Element;
   using kernel::kWholeWarp;
-  extern __shared__ std::uint64_t staged_rows[];
+  extern __shared__ uint4 staged_rows[];
   const auto number = static_cast<std::int32_t>(blockIdx.x);
   const auto own = static_cast<int>(threadIdx.x);
   const int lane = kernel::lane();
   const Tile tile = call.tile(number);
-  const auto staged = [&](int row) {
-    return reinterpret_cast<Element*>(reinterpret_cast<char*>(staged_rows) + row * pitch);
-  };
+  const int chunks = chunks_in<Element>(call.size);
 
   Selection<kGoal> selection;
   if (kGoal == Goal::kMark && own < tile.query_count) selection.bound = call.bounds_of(number)[own];
@@ -177,16 +185,17 @@ __global__ void __launch_bounds__(kStrip)
     __syncthreads();
     for (int row = own / kernel::kWarp; pitch > 0 && row < min(tile.end - first, kWordRows);
          row += kStrip / kernel::kWarp) {
-      const Element* from = tile.trains.at<Element>(first + row);
-      for (int i = lane; i < call.size; i += kernel::kWarp) staged(row)[i] = from[i];
+      const uint4* from = tile.trains.at<uint4>(first + row);
+      for (int i = lane; i < chunks; i += kernel::kWarp) staged_rows[row * pitch + i] = from[i];
     }
     __syncthreads();
     const std::uint32_t own_open = open_bits(call, tile, own, first);
     for (int holder = 0; holder < min(tile.query_count - (own - lane), kernel::kWarp); ++holder) {
-      const Element* query = tile.queries.at<Element>(own - lane + holder);
+      const Element* query = elements_at<Element>(tile.queries.at<uint4>(own - lane + holder));
       Key key = kNoKey;
       if ((__shfl_sync(kWholeWarp, own_open, holder) >> lane & 1U) != 0) {
-        const Element* train = pitch > 0 ? staged(lane) : tile.trains.at<Element>(first + lane);
+        const Element* train = elements_at<Element>(
+            pitch > 0 ? staged_rows + lane * pitch : tile.trains.at<uint4>(first + lane));
         key = key_of(score_of(Metric{}(query, train, call.size)), first + lane);
       }
       const Key bound = kGoal == Goal::kMark ? selection.bound : selection.best.second - 1;
@@ -222,12 +231,11 @@ void sweep(const kernel::Cuda& device, const Sweep& call) {
     gpu::fold_kernel<Metric, kGoal>
         <<<call.tile_count(), gpu::kFoldThreads, 0, device.stream()>>>(call);
   } else {
-    constexpr int kBank = sizeof(typename Metric::Element) > 4 ? 8 : 4;
-    const int bytes = call.size * static_cast<int>(sizeof(typename Metric::Element));
-    int pitch = ((bytes + kBank - 1) / kBank | 1) * kBank;
-    if (pitch * kWordRows > gpu::kMostStagedBytes) pitch = 0;
+    constexpr int kWordBytes = kWordRows * sizeof(uint4);
+    int pitch = gpu::chunks_in<typename Metric::Element>(call.size) | 1;
+    if (pitch * kWordBytes > gpu::kMostStagedBytes) pitch = 0;
     gpu::rows_kernel<Metric, kGoal>
-        <<<call.tile_count(), kStrip, pitch * kWordRows, device.stream()>>>(call, pitch);
+        <<<call.tile_count(), kStrip, pitch * kWordBytes, device.stream()>>>(call, pitch);
   }
   kernel::check(cudaGetLastError());
 }

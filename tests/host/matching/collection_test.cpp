@@ -82,6 +82,28 @@ TEST_CASE_METHOD(Collections, "Replacing sets gives their memory back", "[matchi
   CHECK(context.info().bytes_in_use == before);
 }
 
+TEST_CASE_METHOD(Collections, "A set that is replaced in a full collection stays on the device",
+                 "[matching]") {
+  const Job job(context, images({40}));
+  Collection collection(context, Options().set("device_bytes", 40 * 48));
+  for (int round = 0; round < 3; ++round) {
+    collection.put(0, job.descriptors);
+    CHECK(collection.info().device_bytes == 40 * 48);
+    CHECK(collection.info().host_bytes == 0);
+  }
+}
+
+TEST_CASE_METHOD(Collections, "A collection of many puts leaves no blocks in the pool",
+                 "[matching]") {
+  const Job job(context, images({3}));
+  const std::int64_t before = context.info().bytes_reserved;
+  {
+    Collection collection(context);
+    for (int set = 0; set < 200; ++set) collection.put(set, job.descriptors);
+  }
+  CHECK(context.info().bytes_reserved <= before);
+}
+
 TEST_CASE_METHOD(Collections, "A refused put leaves the collection as it was", "[matching]") {
   const MatchProblem problem = images({20, 30});
   Job job(context, problem, {.kept = 2});

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <sys/sysinfo.h>
 
+#include "host/backend/host_memory.hpp"
 #include "tests/support/heap_count.hpp"
 #include "tests/support/matching.hpp"
 
@@ -104,6 +105,21 @@ TEST_CASE_METHOD(Matching, "A large result that might not have fitted is given w
   }
   CHECK(found.size() == expected);
   CHECK(right == expected);
+}
+
+TEST_CASE("The host's room is the least that the machine and each control group leave") {
+  TemporaryFolder root;
+  std::filesystem::create_directories(root.path("proc/self"));
+  std::filesystem::create_directories(root.path("sys/fs/cgroup/pod/job"));
+  root.write("proc/meminfo", "MemTotal:    9000 kB\nMemAvailable:    8000 kB\n");
+  CHECK(host::available_host_bytes(root.path()) == 8000 * 1024);
+  root.write("proc/self/cgroup", "0::/pod/job\n");
+  root.write("sys/fs/cgroup/pod/job/memory.max", "max\n");
+  root.write("sys/fs/cgroup/pod/memory.max", "500000\n");
+  root.write("sys/fs/cgroup/pod/memory.stat", "anon 100000\nfile 300000\n");
+  CHECK(host::available_host_bytes(root.path()) == 400000);
+  root.write("sys/fs/cgroup/memory.max", "70000\n");
+  CHECK(host::available_host_bytes(root.path()) == 70000);
 }
 
 }  // namespace
