@@ -7,7 +7,7 @@ namespace {
 
 /// Sent at a time: enough to outweigh the waking of threads, and a short wait for the device at the
 /// start and for the host at the end.
-constexpr std::int64_t kShipmentBytes = 16 << 20;
+constexpr std::int64_t kShipmentBytes = 32 << 20;
 
 }  // namespace
 
