@@ -19,6 +19,9 @@ add_shipped_plugin(metrics)
 add_shipped_plugin(reductions)
 add_shipped_plugin(slam)
 
+if(ALIDADE_CUDA)
+  target_sources(metrics PRIVATE metrics/tensor.cu)
+endif()
 # nvcc has no use for the CPU's intrinsics.
 set_source_files_properties(metrics/x86_hamming.cpp metrics/x86_l2.cpp reductions/x86_dot.cpp
   PROPERTIES LANGUAGE CXX)

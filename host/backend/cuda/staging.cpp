@@ -35,7 +35,8 @@ void copy_for_device(char* to, const char* from, std::int64_t bytes) {
     }
   };
   // Lines that are written in parts go to memory in parts.
-  done = std::min<std::int64_t>(-reinterpret_cast<std::uintptr_t>(to) % kLine, bytes / 16 * 16);
+  done =
+      std::min<std::int64_t>(-reinterpret_cast<std::intptr_t>(to) & (kLine - 1), bytes / 16 * 16);
   stream(0, done);
   const std::int64_t run = (bytes - done) / (4 * kLine) * kLine;
   for (std::int64_t line = done; line < done + run; line += kLine) {

@@ -43,9 +43,8 @@ Collection::Collection(Device& device, const CheckedOptions& options)
 
 // A pool that was left thousands of blocks would be slow to search.
 Collection::~Collection() {
-  constexpr std::size_t kFewBlocks = 64;
-  const auto end = std::unique(blocks_.begin(), blocks_.end());
-  if (static_cast<std::size_t>(end - blocks_.begin()) <= kFewBlocks) return;
+  constexpr std::int64_t kFewBlocks = 64;
+  if (std::ranges::unique(blocks_).begin() - blocks_.begin() <= kFewBlocks) return;
   for (const auto& block : blocks_) {
     if (block) block->on_device.discard();
   }

@@ -1,6 +1,7 @@
 #include "host/pipelines/matching/job.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <alidade/graph.h>
 
@@ -50,7 +51,7 @@ void MatchJob::list_pairs(std::int32_t overlap) {
   // The result keeps a pair's numbers again, and its offset.
   constexpr std::int64_t kPairBytes = 24;
   constexpr std::int64_t kFewPairs = 1 << 22;
-  if (count > std::max<std::int64_t>(kFewPairs, pairs.capacity()) &&
+  if (count > kFewPairs && std::cmp_greater(count, pairs.capacity()) &&
       count * kPairBytes > available_host_bytes()) {
     fail(ALIDADE_OUT_OF_MEMORY, "{} sets make {} pairs, whose list does not fit in memory", sets,
          count);

@@ -32,18 +32,19 @@ struct FoldSums {
 
   __device__ __forceinline__ void add_rows(const Piece* const* queries, const Tile& tile,
                                            std::int32_t first, int words, Slab& slab) {
+    const auto thread = static_cast<int>(threadIdx.x);
     const int chunks = (words + Piece::kWords - 1) / Piece::kWords;
     for (int start = 0; start < chunks; start += kSlabChunks) {
       const int count = min(chunks - start, kSlabChunks);
       __syncthreads();
-      for (int i = static_cast<int>(threadIdx.x); i < kWordRows * kSlabChunks; i += kFoldThreads) {
+      for (int i = thread; i < kWordRows * kSlabChunks; i += kFoldThreads) {
         const int row = i / kSlabChunks;
         const int chunk = i % kSlabChunks;
         if (chunk >= count) continue;
         slab[row][chunk] = tile.trains.at<Piece>(min(first + row, tile.end - 1))[start + chunk];
       }
       __syncthreads();
-      if (static_cast<int>(threadIdx.x) >= tile.query_count) continue;
+      if (thread >= tile.query_count) continue;
       const int whole = min(words / Piece::kWords - start, count);
 #pragma unroll 1
       for (int chunk = 0; chunk < whole; ++chunk) {
@@ -152,7 +153,7 @@ __global__ void __launch_bounds__(kFoldThreads) fold_kernel(const __grid_constan
 }
 
 /// Shared memory that a block gets without asking.
-constexpr int kMostStagedBytes = 48 << 10;
+constexpr std::size_t kMostStagedBytes = 48 << 10;
 
 template <class Element>
 ALIDADE_FN int chunks_in(int size) {
@@ -178,6 +179,7 @@ __global__ void __launch_bounds__(kStrip)
   const int lane = kernel::lane();
   const Tile tile = call.tile(number);
   const int chunks = chunks_in<Element>(call.size);
+  const int own_row = lane * pitch;
 
   Selection<kGoal> selection;
   if (kGoal == Goal::kMark && own < tile.query_count) selection.bound = call.bounds_of(number)[own];
@@ -185,7 +187,7 @@ __global__ void __launch_bounds__(kStrip)
     __syncthreads();
     for (int row = own / kernel::kWarp; pitch > 0 && row < min(tile.end - first, kWordRows);
          row += kStrip / kernel::kWarp) {
-      const uint4* from = tile.trains.at<uint4>(first + row);
+      const auto* from = tile.trains.at<uint4>(first + row);
       for (int i = lane; i < chunks; i += kernel::kWarp) staged_rows[row * pitch + i] = from[i];
     }
     __syncthreads();
@@ -195,7 +197,7 @@ __global__ void __launch_bounds__(kStrip)
       Key key = kNoKey;
       if ((__shfl_sync(kWholeWarp, own_open, holder) >> lane & 1U) != 0) {
         const Element* train = elements_at<Element>(
-            pitch > 0 ? staged_rows + lane * pitch : tile.trains.at<uint4>(first + lane));
+            pitch > 0 ? staged_rows + own_row : tile.trains.at<uint4>(first + lane));
         key = key_of(score_of(Metric{}(query, train, call.size)), first + lane);
       }
       const Key bound = kGoal == Goal::kMark ? selection.bound : selection.best.second - 1;
@@ -231,7 +233,7 @@ void sweep(const kernel::Cuda& device, const Sweep& call) {
     gpu::fold_kernel<Metric, kGoal>
         <<<call.tile_count(), gpu::kFoldThreads, 0, device.stream()>>>(call);
   } else {
-    constexpr int kWordBytes = kWordRows * sizeof(uint4);
+    constexpr std::size_t kWordBytes = kWordRows * sizeof(uint4);
     int pitch = gpu::chunks_in<typename Metric::Element>(call.size) | 1;
     if (pitch * kWordBytes > gpu::kMostStagedBytes) pitch = 0;
     gpu::rows_kernel<Metric, kGoal>

@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Collections, "A set that is replaced in a full collection stays
   Collection collection(context, Options().set("device_bytes", 40 * 48));
   for (int round = 0; round < 3; ++round) {
     collection.put(0, job.descriptors);
-    CHECK(collection.info().device_bytes == 40 * 48);
+    CHECK(collection.info().device_bytes == 1920);
     CHECK(collection.info().host_bytes == 0);
   }
 }

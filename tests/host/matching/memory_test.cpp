@@ -112,7 +112,7 @@ TEST_CASE("The host's room is the least that the machine and each control group 
   std::filesystem::create_directories(root.path("proc/self"));
   std::filesystem::create_directories(root.path("sys/fs/cgroup/pod/job"));
   root.write("proc/meminfo", "MemTotal:    9000 kB\nMemAvailable:    8000 kB\n");
-  CHECK(host::available_host_bytes(root.path()) == 8000 * 1024);
+  CHECK(host::available_host_bytes(root.path()) == 8192000);
   root.write("proc/self/cgroup", "0::/pod/job\n");
   root.write("sys/fs/cgroup/pod/job/memory.max", "max\n");
   root.write("sys/fs/cgroup/pod/memory.max", "500000\n");

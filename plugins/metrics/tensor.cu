@@ -1,6 +1,4 @@
 #include "tensor.hpp"
-
-#ifdef __CUDACC__
 #include "tensor_sweep.cuh"
 
 namespace alidade::metrics {
@@ -89,4 +87,3 @@ bool estimates(const Cosine&, int size, alidade_instructions instructions) {
 }
 
 }  // namespace alidade::metrics
-#endif
