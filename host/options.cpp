@@ -43,12 +43,30 @@ std::string as_text(const alidade_option_info& option, const OptionValue& value)
   return *text;
 }
 
+/// Brackets and semicolons, as NumPy and MATLAB print a matrix, part the numbers too.
+std::vector<double> as_numbers(const alidade_option_info& option, const OptionValue& value) {
+  const auto* given = std::get_if<std::string>(&value);
+  if (given == nullptr) return {as_number<double>(option, value, "a number")};
+  std::string text = *given;
+  std::ranges::replace_if(
+      text, [](char c) { return std::string_view(",;[]\t\r\n").find(c) != std::string_view::npos; },
+      ' ');
+  std::vector<double> numbers;
+  for (const std::string_view part : split(text, ' ')) {
+    numbers.push_back(as_number<double>(option, std::string(part), "one or more numbers"));
+  }
+  return numbers;
+}
+
 OptionValue checked(const alidade_option_info& option, const OptionValue& value) {
   switch (option.type) {
     case ALIDADE_OPTION_INTEGER:
       return as_number<std::int64_t>(option, value, "a whole number");
     case ALIDADE_OPTION_REAL:
       return as_number<double>(option, value, "a number");
+    case ALIDADE_OPTION_REALS:
+      as_numbers(option, value);
+      return value;
     default:
       return as_text(option, value);
   }
@@ -68,6 +86,11 @@ CheckedOptions::CheckedOptions(std::string_view owner, OptionTable table, const 
     fail(ALIDADE_NOT_FOUND, "there is no {} option '{}'; there are: {}", owner, name,
          join_names(table, &alidade_option_info::name));
   }
+}
+
+std::vector<double> CheckedOptions::numbers(const alidade_option_info& option) const {
+  if (option.type == ALIDADE_OPTION_TEXT) return {static_cast<double>(place_of(option.name))};
+  return as_numbers(option, values_.at(option.name));
 }
 
 int CheckedOptions::place_of(const std::string& name) const {

@@ -1,34 +1,20 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <map>
 #include <span>
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
-#include <alidade/options.h>
+#include <alidade/option_table.hpp>
 
 namespace alidade::host {
 
 using OptionValue = std::variant<std::int64_t, double, std::string>;
 using OptionValues = std::map<std::string, OptionValue, std::less<>>;
 using OptionTable = std::span<const alidade_option_info>;
-
-constexpr alidade_option_info number_option(alidade_option_type type, const char* name,
-                                            const char* default_value, double minimum,
-                                            double maximum, const char* help) {
-  return {sizeof(alidade_option_info), type, name, help, default_value, "", minimum, maximum};
-}
-
-constexpr alidade_option_info text_option(const char* name, const char* default_value,
-                                          const char* choices, const char* help) {
-  return {
-      sizeof(alidade_option_info), ALIDADE_OPTION_TEXT, name, help, default_value, choices, 0, 0};
-}
-
-constexpr double kUnlimited = std::numeric_limits<double>::infinity();
 
 /// A caller's options, checked against their owner's table and completed with its defaults.
 class CheckedOptions {
@@ -44,6 +30,9 @@ class CheckedOptions {
   [[nodiscard]] const std::string& text(const std::string& name) const {
     return std::get<std::string>(values_.at(name));
   }
+
+  /// Of any option. A text gives its place among its choices.
+  [[nodiscard]] std::vector<double> numbers(const alidade_option_info& option) const;
 
   /// The place of an option's text among its choices.
   template <class Kind>

@@ -23,6 +23,7 @@
 #include <alidade/dlpack.h>
 #include <alidade/error.h>
 #include <alidade/factors.h>
+#include <alidade/filter.h>
 #include <alidade/graph.h>
 #include <alidade/log.h>
 #include <alidade/match.h>

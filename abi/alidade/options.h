@@ -11,7 +11,12 @@ typedef struct alidade_options alidade_options;
 struct alidade_context;
 
 typedef uint32_t alidade_option_type;
-enum { ALIDADE_OPTION_INTEGER = 0, ALIDADE_OPTION_REAL = 1, ALIDADE_OPTION_TEXT = 2 };
+enum {
+  ALIDADE_OPTION_INTEGER = 0,
+  ALIDADE_OPTION_REAL = 1,
+  ALIDADE_OPTION_TEXT = 2,
+  ALIDADE_OPTION_REALS = 3  ///< One number, or a text of any that commas or spaces part.
+};
 
 /// The strings live as long as the option's owner; those of the library's own are static.
 typedef struct alidade_option_info {
@@ -43,7 +48,8 @@ ALIDADE_API alidade_status alidade_options_set_text(alidade_options* options, co
 
 /// Describes option number `index` of `owner`, or fails with ALIDADE_NOT_FOUND past its last.
 /// The library's owners are "context", "problem", "solve", "model", "batch", "collection", "match",
-/// "cloud_read" and "cloud_write", for which `context` may be NULL. [one thread per context]
+/// "cloud_read" and "cloud_write", for which `context` may be NULL. Each filter is an owner too.
+/// [one thread per context]
 ALIDADE_API alidade_status alidade_describe_option(const struct alidade_context* context,
                                                    const char* owner, int32_t index,
                                                    alidade_option_info* info,

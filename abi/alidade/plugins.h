@@ -22,7 +22,8 @@ enum {
   ALIDADE_LOSS = 3,
   ALIDADE_INITIALISER = 4,
   ALIDADE_MATCHER = 5,
-  ALIDADE_REDUCTION = 6
+  ALIDADE_REDUCTION = 6,
+  ALIDADE_FILTER = 7
 };
 
 /// The pointers in these two structs live as long as the context.

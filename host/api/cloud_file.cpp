@@ -19,12 +19,12 @@ namespace {
 
 constexpr const char* kEncodingNames[] = {"auto", "ascii", "binary", "compressed"};
 constexpr alidade_option_info kOptions[] = {
-    text_option("format", "auto", "auto|pcd|ply|las|kitti|xyz|csv|pts",
-                "The file's format. With auto, its first bytes or its extension decide"),
-    text_option("encoding", "auto", "auto|ascii|binary|compressed",
-                "With auto, binary where the format has it"),
-    text_option("drop", "nothing", "nothing|fields|precision|both",
-                "What may be lost where the format cannot hold it")};
+    alidade::text_option("format", "auto", "auto|pcd|ply|las|kitti|xyz|csv|pts",
+                         "The file's format. With auto, its first bytes or its extension decide"),
+    alidade::text_option("encoding", "auto", "auto|ascii|binary|compressed",
+                         "With auto, binary where the format has it"),
+    alidade::text_option("drop", "nothing", "nothing|fields|precision|both",
+                         "What may be lost where the format cannot hold it")};
 
 Field field_of(const alidade_named_array& given, std::int64_t count) {
   const std::string name(required_name(given.name, "a field's name"));

@@ -15,6 +15,8 @@ namespace {
 constexpr std::int64_t kFactorsWorthCuda = 100000;
 /// One core compares as many in 0.2 s with AVX-512, and in 0.5 s with AVX2.
 constexpr double kComparedBytesWorthCuda = 4e10;
+/// About as many as two cores put into voxels in that time.
+constexpr std::int64_t kPointsWorthCuda = 20000000;
 
 constexpr std::array kOptions{
     text_option("device", "auto", "",
@@ -27,6 +29,8 @@ constexpr std::array kOptions{
     number_option(ALIDADE_OPTION_REAL, "expected_compared_bytes", "0", 0, kUnlimited,
                   "Likewise for matching: queries times train rows times a row's bytes, over all "
                   "pairs. Below 4e10 for each thread, device auto is the CPU"),
+    number_option(ALIDADE_OPTION_INTEGER, "expected_points", "0", 0, kUnlimited,
+                  "Likewise for filters: below 20 million, device auto is the CPU"),
 };
 
 int thread_count(const CheckedOptions& options) {
@@ -54,8 +58,9 @@ std::optional<std::int32_t> cuda_index(std::string_view device) {
 bool known_to_be_small(const CheckedOptions& options) {
   const std::int64_t factors = options.integer("expected_factors");
   const double bytes = options.real("expected_compared_bytes");
-  return (factors > 0 || bytes > 0) && factors < kFactorsWorthCuda &&
-         bytes < kComparedBytesWorthCuda * thread_count(options);
+  const std::int64_t points = options.integer("expected_points");
+  return (factors > 0 || bytes > 0 || points > 0) && points < kPointsWorthCuda &&
+         factors < kFactorsWorthCuda && bytes < kComparedBytesWorthCuda * thread_count(options);
 }
 
 std::unique_ptr<Backend> open_backend(const CheckedOptions& options, std::string& cuda_failure) {

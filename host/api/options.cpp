@@ -18,7 +18,7 @@ void set(alidade_options* options, const char* name, OptionValue value) {
       .values.insert_or_assign(std::string(required_text(name, "name")), std::move(value));
 }
 
-OptionTable table_of(std::string_view owner) {
+OptionTable table_of(const alidade_context* context, std::string_view owner) {
   if (owner == "context") return Context::option_table();
   if (owner == "problem") return formats::ProblemOptions::table();
   if (owner == "solve") return SolveOptions::table();
@@ -28,6 +28,7 @@ OptionTable table_of(std::string_view owner) {
   if (owner == "match") return MatchOptions::table();
   if (owner == "cloud_read") return formats::clouds::read_option_table();
   if (owner == "cloud_write") return formats::clouds::write_option_table();
+  if (context != nullptr) return context->shared->registry.find<Filter>(owner).options;
   refuse(
       "owner is '{}'; options belong to: context, problem, solve, model, batch, collection, match, "
       "cloud_read, cloud_write",
@@ -65,20 +66,19 @@ alidade_status alidade_options_set_text(alidade_options* options, const char* na
   return guard(error, [&] { set(options, name, std::string(required_text(value, "value"))); });
 }
 
-alidade_status alidade_describe_option(const alidade_context* /*context*/, const char* owner,
+alidade_status alidade_describe_option(const alidade_context* context, const char* owner,
                                        int32_t index, alidade_option_info* info,
                                        alidade_error** error) {
   return guard(error, [&] {
-    const OptionTable table = table_of(required_text(owner, "owner"));
+    const OptionTable table = table_of(context, required_text(owner, "owner"));
     fill(info, "info", numbered(table, index, "option"));
   });
 }
 
-alidade_status alidade_options_check(const alidade_options* options,
-                                     const alidade_context* /*context*/, const char* owner,
-                                     alidade_error** error) {
+alidade_status alidade_options_check(const alidade_options* options, const alidade_context* context,
+                                     const char* owner, alidade_error** error) {
   return guard(error, [&] {
-    const OptionTable table = table_of(required_text(owner, "owner"));
+    const OptionTable table = table_of(context, required_text(owner, "owner"));
     const CheckedOptions checked(owner, table, values_of(options));
     if (std::string_view(owner) == "context") Context::check(checked);
     if (std::string_view(owner) == "problem") formats::ProblemOptions{checked};

@@ -99,7 +99,7 @@ alidade_status alidade_problem_plot(const alidade_problem* problem, alidade_grap
     check_range(cost_count, 0, ALIDADE_MAX_COUNT, "cost_count");
     const std::span curve(cost_count > 0 ? &required(costs, "costs") : nullptr, cost_count);
     for (const double cost : curve) {
-      if (!(cost >= 0 && cost < kUnlimited))
+      if (!(cost >= 0 && cost < alidade::kUnlimited))
         refuse("costs holds {}; each must be finite and not negative", cost);
     }
     formats::plot_problem(content_of(problem), &required(graph, "graph"), curve,

@@ -18,11 +18,12 @@ std::string typed_or(const TypedOptions& typed, const std::string& name, const c
   return found != typed.end() ? found->second : otherwise;
 }
 
-Options checked_options(const char* owner, const TypedOptions& typed) {
+Options checked_options(const char* owner, const TypedOptions& typed,
+                        const alidade_context* context) {
   Options options;
   for (const auto& [name, value] : typed) options.set(name, value);
   try {
-    call(alidade_options_check, options.get(), nullptr, owner);
+    call(alidade_options_check, options.get(), context, owner);
   } catch (const Error& error) {
     throw UsageError(error.what());
   }

@@ -48,16 +48,30 @@ struct DotFlags {
   int repeat = 1;
 };
 
+struct FilterFlags {
+  std::string name, input, output;
+  TypedOptions options, write_options;
+  int repeat = 1;
+};
+
+struct FilterInfo {
+  std::string name;
+  std::vector<alidade_option_info> options;
+};
+
 void solve(const SharedFlags& shared, const SolveFlags& flags);
 void match(const SharedFlags& shared, const MatchFlags& flags);
 void dot(const SharedFlags& shared, const DotFlags& flags);
+void filter(const SharedFlags& shared, const FilterFlags& flags);
 void list_plugins(const SharedFlags& shared);
+std::vector<FilterInfo> list_filters(const SharedFlags& shared);
 
 /// Throws UsageError for flags that do not go together.
 void check_usage(const MatchFlags& flags);
 std::string typed_or(const TypedOptions& typed, const std::string& name, const char* otherwise);
 /// Throws UsageError for a value that `owner` does not take.
-Options checked_options(const char* owner, const TypedOptions& typed);
+Options checked_options(const char* owner, const TypedOptions& typed,
+                        const alidade_context* context = nullptr);
 /// With the plugins that the flags name, and a log on standard error.
 Context open_context(const Options& options, const SharedFlags& shared);
 void print_json(const nlohmann::ordered_json& value);

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <exception>
 #include <string_view>
+#include <utility>
 
 #include <CLI/CLI.hpp>
 
@@ -23,7 +24,9 @@ std::string flag_of(const alidade_option_info& option) {
 /// An option of the library's becomes a flag, so a new one needs no change here.
 void add_option(CLI::App& command, const alidade_option_info& option, TypedOptions& typed) {
   const std::string_view choices = option.choices;
-  const char* kind = option.type == ALIDADE_OPTION_TEXT ? "TEXT" : "NUMBER";
+  const char* kind = option.type == ALIDADE_OPTION_TEXT    ? "TEXT"
+                     : option.type == ALIDADE_OPTION_REALS ? "NUMBERS"
+                                                           : "NUMBER";
   command
       .add_option_function<std::string>(
           flag_of(option),
@@ -139,6 +142,41 @@ void add_dot(CLI::App& app, SharedFlags& shared, DotFlags& flags) {
   command.callback([&] { dot(shared, flags); });
 }
 
+/// Filters and their options come from plugins, so those are loaded before the line is parsed.
+void add_filter(CLI::App& app, SharedFlags& shared, FilterFlags& flags, int argc, char** argv) {
+  CLI::App& group = *app.add_subcommand("filter", "Filter a point cloud");
+  if (argc < 2 || argv[1] != group.get_name()) return;
+  SharedFlags early;
+  CLI::App scan;
+  scan.allow_extras()->set_help_flag();
+  scan.add_option("--plugin", early.plugins)->allow_extra_args(false);
+  scan.parse(argc, argv);
+
+  std::string known;
+  for (const FilterInfo& each : list_filters(early)) {
+    known += (known.empty() ? "" : ", ") + each.name;
+    CLI::App& command = *group.add_subcommand(each.name);
+    add_path(command, "IN", flags.input, "", "A PCD, PLY, LAS, KITTI or text file")->required();
+    add_path(command, "-o,--output", flags.output, "OUT", "Write the result here")->required();
+    for (const auto& option : each.options) add_option_or_switch(command, option, flags.options);
+    for (const auto& option : Options::describe("cloud_write")) {
+      add_option(command, option, flags.write_options);
+    }
+    add_shared_flags(command, shared);
+    add_repeat(command, flags.repeat, "Filter this often, with any upload, and report the median");
+    command.callback([&, name = each.name] {
+      flags.name = name;
+      filter(shared, flags);
+    });
+  }
+  group.require_subcommand(0, 1);
+  const std::string_view name = argc > 2 ? argv[2] : "";
+  const auto named = [&](const CLI::App* command) { return command->get_name() == name; };
+  if (name != "-h" && name != "--help" && std::as_const(group).get_subcommands(named).empty()) {
+    throw UsageError("give a filter's name after \"filter\": " + known);
+  }
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Alidade: the geometry behind SLAM and structure from motion, on the GPU or the CPU",
                "alidade");
@@ -151,12 +189,14 @@ int run(int argc, char** argv) {
   add_match(app, shared, match_flags);
   DotFlags dot_flags;
   add_dot(app, shared, dot_flags);
+  FilterFlags filter_flags;
 
   CLI::App& listing = *app.add_subcommand("plugins", "List the plugins and what they supply");
   add_shared_flags(listing, shared);
   listing.callback([&] { list_plugins(shared); });
 
   try {
+    add_filter(app, shared, filter_flags, argc, argv);
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw UsageError("give a command\n" + app.help());
   } catch (const CLI::ParseError& error) {

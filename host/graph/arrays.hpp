@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <alidade/array.h>
+#include <alidade/exception.hpp>
 
 #include "host/backend/device.hpp"
 #include "host/backend/host_copy.hpp"
@@ -27,6 +28,16 @@ struct Argument {
   StridedMatrix matrix;
   bool on_host;
 };
+
+/// Calls `name()`, which may allocate, only for the message of a fault.
+template <class Name>
+Argument read_argument(Device& device, const alidade_array* array, const Name& name) {
+  try {
+    return {device, array, ""};
+  } catch (const Error&) {
+    return {device, array, name()};
+  }
+}
 
 /// Whether kernels can use memory where it is.
 inline bool in_reach(const Device& device, bool on_host) {

@@ -17,7 +17,9 @@ inline void require_kernels(const Device& device, const Component& component) {
 template <class Call>
 void call_plugin(Device& device, const Component& component,
                  alidade_status (*function)(const alidade_host*, const Call*), const Call& call) {
-  if (call.count == 0) return;
+  if constexpr (requires { call.count; }) {
+    if (call.count == 0) return;
+  }
   try {
     device.lend([&](const alidade_host& host) {
       const alidade_status status = function(&host, &call);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/arguments.hpp"
+#include "host/options.hpp"
 
 namespace alidade::host {
 namespace {
@@ -97,6 +98,8 @@ const char* kind_name(alidade_component_kind kind) {
       return "loss";
     case ALIDADE_INITIALISER:
       return "initialiser";
+    case ALIDADE_FILTER:
+      return "filter";
     case ALIDADE_MATCHER:
       return "matcher";
     case ALIDADE_REDUCTION:
@@ -116,6 +119,8 @@ std::unique_ptr<Component> read_component(const alidade_component& table, const 
       return read_as<Loss, alidade_loss>(table, plugin);
     case ALIDADE_INITIALISER:
       return read_as<Initialiser, alidade_initialiser>(table, plugin);
+    case ALIDADE_FILTER:
+      return read_as<Filter, alidade_filter>(table, plugin);
     case ALIDADE_MATCHER:
       return read_as<Matcher, alidade_matcher>(table, plugin);
     case ALIDADE_REDUCTION:
@@ -182,6 +187,25 @@ Initialiser::Initialiser(const alidade_initialiser& table, const char* plugin_na
   for (int i = 0; i < table.factor_type_count; ++i) {
     factor_types.emplace_back(required_name(types[i], "one of factor_types"));
   }
+}
+
+Filter::Filter(const alidade_filter& table, const char* plugin_name)
+    : Component(table.component, plugin_name, table.devices), run(&required(table.run, "run")) {
+  constexpr int kMostOptions = 1024;
+  check_range(table.option_count, 0, kMostOptions, "option_count");
+  for (int i = 0; i < table.option_count; ++i) {
+    const alidade_option_info option = known_part(sized_element(table.options, i, "options"));
+    const std::string_view own = required_name(option.name, "an option's name");
+    if (std::ranges::find(options, own, &alidade_option_info::name) != options.end()) {
+      refuse("it declares the option '{}' twice", own);
+    }
+    check_range(option.type, 0, ALIDADE_OPTION_REALS, "an option's type");
+    for (const char* text : {option.help, option.default_value, option.choices}) {
+      required_text(text, "an option's help, default or choices");
+    }
+    options.push_back(option);
+  }
+  const CheckedOptions defaults(name, options, {});
 }
 
 Matcher::Matcher(const alidade_matcher& table, const char* plugin_name)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <alidade/plugin/factor.h>
+#include <alidade/plugin/filter.h>
 #include <alidade/plugin/initialiser.h>
 #include <alidade/plugin/loss.h>
 #include <alidade/plugin/matcher.h>
@@ -111,6 +112,14 @@ struct Initialiser final : Component {
 
   std::vector<std::string> factor_types;
   decltype(alidade_initialiser::estimate) estimate;
+};
+
+struct Filter final : Component {
+  static constexpr alidade_component_kind kKind = ALIDADE_FILTER;
+  Filter(const alidade_filter& table, const char* plugin_name);
+
+  std::vector<alidade_option_info> options;
+  decltype(alidade_filter::run) run;
 };
 
 struct Matcher final : Component {

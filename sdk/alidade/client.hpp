@@ -1,6 +1,7 @@
 /// The C API with C++ ownership and exceptions. The C headers hold each call's contract.
 #pragma once
 
+#include <alidade/client/cloud.hpp>
 #include <alidade/client/cloud_file.hpp>
 #include <alidade/client/context.hpp>
 #include <alidade/client/graph.hpp>

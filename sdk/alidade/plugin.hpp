@@ -4,6 +4,7 @@
 #include <array>
 
 #include <alidade/detail/factor_type.hpp>
+#include <alidade/detail/filter_type.hpp>
 #include <alidade/detail/initialiser_type.hpp>
 #include <alidade/detail/loss_type.hpp>
 #include <alidade/detail/matcher_type.hpp>
@@ -18,6 +19,8 @@ constexpr const alidade_component* table_of() {
     return &detail::FactorType<Component>::kTable.component;
   } else if constexpr (requires { Component::kFactorTypes; }) {
     return &detail::InitialiserType<Component>::kTable.component;
+  } else if constexpr (detail::Filter<Component>) {
+    return &detail::FilterType<Component>::kTable.component;
   } else if constexpr (detail::Matcher<Component>) {
     return &detail::MatcherType<Component>::kTable.component;
   } else if constexpr (detail::Reduction<Component>) {

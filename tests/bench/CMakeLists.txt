@@ -32,6 +32,10 @@ if(OPENCV_INCLUDE_DIR AND OPENCV_CORE_LIBRARY)
   add_dependencies(bench_dot_opencv reductions)
 endif()
 
+add_executable(bench_filters filters.cpp)
+target_link_libraries(bench_filters PRIVATE bench_workloads)
+add_dependencies(bench_filters shipped_plugins)
+
 find_package(Ceres 2.1 QUIET)
 if(Ceres_FOUND)
   foreach(name ceres ceres_pose_graphs)

@@ -36,15 +36,10 @@ Source read_keypoints(Device& device, const alidade_array* arrays, std::int32_t 
 
 }  // namespace
 
-// Only a fault needs the name with its index, which would take an allocation.
 Argument read_array(Device& device, const alidade_array* arrays, std::int32_t index,
                     const char* name) {
-  const alidade_array* array = &sized_element(arrays, index, name);
-  try {
-    return {device, array, name};
-  } catch (const Error&) {
-    return {device, array, fmt::format("{}[{}]", name, index)};
-  }
+  return read_argument(device, &sized_element(arrays, index, name),
+                       [&] { return fmt::format("{}[{}]", name, index); });
 }
 
 void read_sets(Device& device, std::int32_t count, const alidade_array* descriptors,

@@ -28,9 +28,10 @@ class Options {
     return *this;
   }
 
-  /// The options of an owner, such as "solve".
-  static std::vector<alidade_option_info> describe(const std::string& owner) {
-    return list<alidade_option_info>(alidade_describe_option, nullptr, owner.c_str());
+  /// The options of an owner, such as "solve", or a filter of the context.
+  static std::vector<alidade_option_info> describe(const std::string& owner,
+                                                   const alidade_context* context = nullptr) {
+    return list<alidade_option_info>(alidade_describe_option, context, owner.c_str());
   }
 
   [[nodiscard]] alidade_options* get() const { return handle_.get(); }

@@ -1,0 +1,111 @@
+#include "host/pipelines/filtering/filter_call.hpp"
+
+#include "host/graph/plugin_call.hpp"
+
+namespace alidade::host {
+
+template <class Result, class Serve>
+Result FilterCall::lend(const alidade_filter_call* call, Result failed,
+                        const Serve& serve) noexcept {
+  FilterCall& owner = *reinterpret_cast<const Services*>(call)->owner;
+  try {
+    return serve(owner);
+  } catch (...) {
+    if (!owner.failure_) owner.failure_ = std::current_exception();
+    return failed;
+  }
+}
+
+alidade_filter_call FilterCall::services() {
+  using Call = const alidade_filter_call*;
+  alidade_filter_call table{};
+  table.struct_size = sizeof table;
+  table.choose = [](Call call, std::int32_t capacity) {
+    return lend<std::int32_t*>(call, nullptr,
+                               [&](FilterCall& own) { return own.choose(capacity); });
+  };
+  table.write = [](Call call, const char* name, alidade_element_type type, std::int64_t columns) {
+    return lend<void*>(call, nullptr,
+                       [&](FilterCall& own) { return own.write(name, type, columns); });
+  };
+  table.destinations = [](Call call) {
+    return lend<std::int32_t*>(call, nullptr, [&](FilterCall& own) {
+      own.destinations = own.device_->allocate<std::int32_t>(call->input->point_count);
+      return own.destinations.data();
+    });
+  };
+  table.report = [](Call call, std::int64_t bytes) {
+    return lend<void*>(call, nullptr, [&](FilterCall& own) {
+      return own.reports_.emplace_back(own.device_->allocate_report<char>(bytes)).data();
+    });
+  };
+  table.wait = [](Call call) {
+    return lend<alidade_status>(call, ALIDADE_DEVICE_ERROR, [](FilterCall& own) {
+      own.device_->wait();
+      return ALIDADE_OK;
+    });
+  };
+  table.refuse = [](Call call, const char* message) {
+    return lend<alidade_status>(
+        call, ALIDADE_INVALID_ARGUMENT,
+        [&](FilterCall& /*own*/) -> alidade_status { refuse("{}", message); });
+  };
+  return table;
+}
+
+std::int32_t* FilterCall::choose(std::int32_t capacity) {
+  if (capacity < 0 || rows.data() != nullptr || !written.all().empty()) {
+    fail(ALIDADE_PLUGIN_ERROR, "it must choose 0 or more points once, before it writes a field");
+  }
+  capacity_ = capacity;
+  rows = device_->allocate<std::int32_t>(capacity);
+  return rows.data();
+}
+
+void* FilterCall::write(const char* name, alidade_element_type type, std::int64_t columns) {
+  const std::int64_t size = alidade_element_size(type);
+  if (name == nullptr || *name == 0 || written.find(name) != nullptr || size == 0 || columns < 1) {
+    fail(ALIDADE_PLUGIN_ERROR, "it must write each field once, with a name, a type and columns");
+  }
+  auto memory = device_->allocate<char>(capacity_ * columns * size);
+  const auto matrix = StridedMatrix::packed(memory.data(), type, size, capacity_, columns);
+  return written.add(name, matrix, std::move(memory)).matrix.data;
+}
+
+void FilterCall::run(const Filter& filter, const alidade_cloud_view& input,
+                     const alidade_option_value* options) {
+  capacity_ = static_cast<std::int32_t>(input.point_count);
+  const auto reported = device_->allocate_report<alidade_filter_counts>(1);
+  *reported.data() = {capacity_, 0};
+  Services lent{services(), this};
+  lent.table.input = &input;
+  lent.table.options = options;
+  lent.table.counts = reported.data();
+  try {
+    call_plugin(*device_, filter, filter.run, lent.table);
+  } catch (...) {
+    device_->wait();
+    if (!failure_) throw;
+  }
+  device_->wait();
+  try {
+    if (failure_) std::rethrow_exception(failure_);
+  } catch (const Error& cause) {
+    fail(cause.status(), "{}: {}", filter.name, cause.what());
+  }
+  counts = *reported.data();
+  if (counts.points < 0 || counts.points > capacity_) {
+    fail(ALIDADE_PLUGIN_ERROR, "{} gave {} points in room for {}", filter.name, counts.points,
+         capacity_);
+  }
+}
+
+void FilterCall::clear() {
+  failure_ = nullptr;
+  rows = {};
+  written.clear();
+  destinations = {};
+  reports_.clear();
+}
+
+}  // namespace alidade::host
