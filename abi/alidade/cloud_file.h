@@ -63,7 +63,8 @@ ALIDADE_API alidade_status alidade_cloud_file_las_record(const alidade_cloud_fil
 /// format cannot hold is ALIDADE_INVALID_ARGUMENT, unless the option `drop` allows its loss.
 ///
 /// `like` may be NULL. What it said beside its points is carried over where the format has a place
-/// for it; the width and height only if the number of points is the same. The options are
+/// for it; the width and height only if the number of points is the same, and the option
+/// `organised` allows it. The options are
 /// "cloud_write"'s. [any thread]
 ALIDADE_API alidade_status alidade_cloud_file_write(const char* path,
                                                     const alidade_cloud_view* cloud,

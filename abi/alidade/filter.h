@@ -18,6 +18,7 @@ typedef struct alidade_cloud_info {
   const alidade_cloud_view* view;
   int64_t points_in;
   int64_t not_finite;  ///< The points that were dropped because x, y or z was not finite.
+  int64_t reordered;   ///< 1 if the points need not be in the input's order.
   /// For each input point, the row that it went into, or -1. NULL unless an option asked for it.
   const int32_t* destinations;
 } alidade_cloud_info;

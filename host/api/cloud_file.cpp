@@ -24,7 +24,9 @@ constexpr alidade_option_info kOptions[] = {
     alidade::text_option("encoding", "auto", "auto|ascii|binary|compressed",
                          "With auto, binary where the format has it"),
     alidade::text_option("drop", "nothing", "nothing|fields|precision|both",
-                         "What may be lost where the format cannot hold it")};
+                         "What may be lost where the format cannot hold it"),
+    alidade::text_option("organised", "auto", "auto|no",
+                         "With auto, as many points as the input had keep its rows and columns")};
 
 Field field_of(const alidade_named_array& given, std::int64_t count) {
   const std::string name(required_name(given.name, "a field's name"));
@@ -160,11 +162,11 @@ alidade_status alidade_cloud_file_write(const char* path, const alidade_cloud_vi
     const Encoding encoding = encoding_for(format, checked.choice<Encoding>("encoding"));
     const Cloud points = cloud_of(sized(cloud, "cloud"));
     const std::string& drop = checked.text("drop");
-    const Metadata none;
+    Metadata carried = like != nullptr ? like->cloud.metadata : Metadata();
+    if (checked.text("organised") == "no") carried.height = 1;
     formats::OutputFile file(path);
-    format.write({points, like != nullptr ? like->cloud.metadata : none, file, path, format.name,
-                  encoding, drop == "fields" || drop == "both",
-                  drop == "precision" || drop == "both"});
+    format.write({points, carried, file, path, format.name, encoding,
+                  drop == "fields" || drop == "both", drop == "precision" || drop == "both"});
     file.commit();
   });
 }

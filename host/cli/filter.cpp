@@ -52,9 +52,9 @@ void filter(const SharedFlags& shared, const FilterFlags& flags) {
     fmt::print(stderr, "alidade: {}: not read: {}\n", flags.input, unread);
   }
   // A LAS file's grid is all the precision that its points had.
-  if (file.info().las_point_format >= 0 && writes_las(flags) &&
-      !flags.write_options.contains("drop")) {
-    write_options.set("drop", "precision");
+  if (file.info().las_point_format >= 0 && writes_las(flags)) {
+    const std::string drop = typed_or(flags.write_options, "drop", "precision");
+    write_options.set("drop", drop == "fields" ? "both" : drop);
   }
 
   context_options.set("expected_points", std::max<std::int64_t>(input.point_count, 1));
@@ -74,6 +74,7 @@ void filter(const SharedFlags& shared, const FilterFlags& flags) {
 
   const Stopwatch writing;
   catch_interrupt();  // so that Ctrl-C leaves no half-written file
+  if (cloud.info().reordered != 0) write_options.set("organised", "no");
   write_cloud(flags.output, cloud.view(), write_options, &file);
   const alidade_cloud_info result = cloud.info();
   const alidade_context_info device = context.info();

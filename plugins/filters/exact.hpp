@@ -119,6 +119,17 @@ struct LongReal {
     add(static_cast<double>(value - lower) * unit);
     add(static_cast<double>(lower) * unit);
   }
+  /// With an odd last bit if it is not exact, so that a narrower type rounds it as it would the
+  /// sum.
+  [[nodiscard]] ALIDADE_FN double to_odd() const {
+    LongReal sum{head, 0};
+    sum.add(tail);
+    std::int64_t bits = 0;
+    memcpy(&bits, &sum.head, sizeof bits);
+    if (fabs(sum.tail) > 0 && bits % 2 == 0) bits += (sum.tail > 0) == (sum.head > 0) ? 1 : -1;
+    memcpy(&sum.head, &bits, sizeof bits);
+    return sum.head;
+  }
   [[nodiscard]] ALIDADE_FN LongReal over(double divisor) const {
     const double quotient = (head + tail) / divisor;
     return {quotient, (fma(-quotient, divisor, head) + tail) / divisor};
@@ -135,11 +146,11 @@ ALIDADE_FN T rounded(LongReal value) {
     return static_cast<T>((static_cast<std::uint64_t>(static_cast<std::int64_t>(upper)) << 32) +
                           static_cast<std::uint64_t>(static_cast<std::int64_t>(lower)));
   } else if constexpr (std::is_floating_point_v<T>) {
-    return static_cast<T>(value.head + value.tail);
+    return static_cast<T>(std::is_same_v<T, double> ? value.head + value.tail : value.to_odd());
   } else {
     constexpr int kFraction = kFractionBits<T>;
     constexpr int kLeastExponent = 2 - (1 << (14 - kFraction));
-    const double real = value.head + value.tail;
+    const double real = value.to_odd();
     if (real != real) return {INT16_MAX};
     const int exponent = ilogb(real) > kLeastExponent ? ilogb(real) : kLeastExponent;
     const auto units = static_cast<int>(rint(ldexp(fabs(real), kFraction - exponent)));

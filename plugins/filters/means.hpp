@@ -209,9 +209,15 @@ struct FindSpans {
   }
 };
 
+/// Scratch for one bundle after another.
+struct SumMemory {
+  Wide* sums = nullptr;
+  std::int64_t capacity = 0;
+};
+
 /// Sums a bundle whose spans are known.
 template <class Kernels>
-void add_up(const Kernels& kernels, const FilterJob& job, Bundle& bundle) {
+void add_up(const Kernels& kernels, const FilterJob& job, Bundle& bundle, SumMemory& memory) {
   bundle.width = 63 - static_cast<int>(std::bit_width(static_cast<std::uint32_t>(job.count())));
   std::int64_t planes = kBundle;
   for (int k = 0; k < bundle.size; ++k) {
@@ -223,7 +229,10 @@ void add_up(const Kernels& kernels, const FilterJob& job, Bundle& bundle) {
     planes += channel.digits - 1 + channel.span.gaps;
   }
   const std::int64_t voxels = bundle.voxels.count;
-  bundle.firsts = kernel::scratch<Wide>(kernels.host(), planes * voxels);
+  if (planes * voxels > memory.capacity) {
+    memory = {kernel::scratch<Wide>(kernels.host(), planes * voxels), planes * voxels};
+  }
+  bundle.firsts = memory.sums;
   Wide* next = bundle.firsts + kBundle * voxels;
   for (int k = 0; k < bundle.size; ++k) {
     Channel& channel = bundle.channels[k];
@@ -249,7 +258,7 @@ class Averager {
     if (bundle_.size == 0) return;
     bundle_.voxels = voxels_;
     find_spans();
-    add_up(*kernels_, *job_, bundle_);
+    add_up(*kernels_, *job_, bundle_, memory_);
     pass_over(*kernels_, std::int64_t{voxels_.count} * kBundle, WriteMean{bundle_, outputs_});
     bundle_ = {};
   }
@@ -276,6 +285,7 @@ class Averager {
   Ranks voxels_;
   Outputs outputs_;
   Bundle bundle_{};
+  SumMemory memory_;
 };
 
 }  // namespace alidade::filters

@@ -162,7 +162,8 @@ struct Transform {
       });
     };
     move(kPositionNames, 1);
-    if (job.find(kNormalNames[0]) != nullptr) move(kNormalNames, 0);
+    const auto is_there = [&](const char* axis) { return job.find(axis) != nullptr; };
+    if (std::ranges::any_of(kNormalNames, is_there)) move(kNormalNames, 0);
   }
 };
 

@@ -1,4 +1,5 @@
 // The most frequent value of a column in each voxel. Of several, the lowest wins, as in PCL.
+// NaN wins only where there is nothing else.
 #pragma once
 
 #include <cstdint>
@@ -49,7 +50,7 @@ struct Ballots {
   }
   ALIDADE_FN bool operator()(std::int64_t point, Parts& parts) const {
     parts[0] = ordinal(point) - least;
-    return true;
+    return !isnan(column.number(point));
   }
 };
 
@@ -60,8 +61,8 @@ struct CountVotes {
   Wide* leaders;
 
   ALIDADE_FN void operator()(std::int64_t point) const {
-    if (voxels[point] < 0) return;
     const std::int32_t candidate = candidates[point];
+    if (candidate < 0) return;
     const std::int32_t before = count_one(votes + candidate);
     if (before == 0) voters[candidate] = static_cast<std::int32_t>(point);
     raise_to(leaders + voxels[point],
@@ -78,10 +79,11 @@ struct WriteWinner {
   ALIDADE_FN void operator()(std::int64_t voxel) const {
     const std::int32_t row = outputs.row(static_cast<std::int32_t>(voxel));
     if (row < 0) return;
-    const std::int32_t voter = voters[~static_cast<std::uint32_t>(leaders[voxel])];
+    const Wide leader = leaders[voxel];
     clouds::with_type(from.type, [&](auto zero) {
       using T = decltype(zero);
-      T value = from.at<T>(voter);
+      T value = leader != 0 ? from.at<T>(voters[~static_cast<std::uint32_t>(leader)])
+                            : rounded<T>({NAN, 0});
       // Any voter may have come first, and 0 and -0 are one value.
       if (ordinal_of(value) == ordinal_of(zero)) value = zero;
       to.at<T>(row) = value;

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "cells.hpp"
+#include "field_names.hpp"
 #include "motion.hpp"
 
 namespace alidade::filters {
@@ -44,12 +45,11 @@ struct Normalise {
   }
 };
 
-/// Distances are compared as floats, and of equal ones the first point wins.
+/// Distances are compared by the upper half of a double, and of equal ones the first point wins.
 template <class T>
 struct OfferPoint {
   Vectors<T> positions;
   Vectors<double> centroids;
-  double per_unit;
   const std::int32_t* voxels;
   Outputs outputs;
   Wide* nearest;
@@ -60,11 +60,11 @@ struct OfferPoint {
     double squared = 0;
     ALIDADE_UNROLL
     for (int k = 0; k < 3; ++k) {
-      const double gap = (positions[point][k] - centroids[row][k]) * per_unit;
+      const double gap = positions[point][k] - centroids[row][k];
       squared = fma(gap, gap, squared);
     }
-    raise_to(nearest + row, ~matching::key_of(matching::real_score(static_cast<float>(squared)),
-                                              static_cast<std::uint32_t>(point)));
+    const auto score = static_cast<matching::Score>(ordinal_of(squared) >> 31);
+    raise_to(nearest + row, ~matching::key_of(score, static_cast<std::uint32_t>(point)));
   }
 };
 
@@ -109,35 +109,13 @@ struct VoxelGrid {
   static void run(const Kernels& kernels, const FilterJob& job);
 };
 
-/// Calls `visit` with each of the names that commas join.
-template <class Visit>
-void for_each_name(std::string_view list, const Visit& visit) {
-  while (!list.empty()) {
-    const std::size_t end = std::min(list.find(','), list.size());
-    const std::size_t begin = std::min(list.find_first_not_of(' '), end);
-    const std::string_view name = list.substr(begin, end - begin);
-    if (!name.empty()) visit(name.substr(0, name.find_last_not_of(' ') + 1));
-    list.remove_prefix(std::min(end + 1, list.size()));
-  }
-}
-
-inline bool is_listed(std::string_view list, std::string_view name) {
-  bool found = false;
-  for_each_name(list, [&](std::string_view each) {
-    found |= std::ranges::equal(each, name, [](char a, char b) { return (a | ' ') == (b | ' '); });
-  });
-  return found;
-}
-
-/// Integers identify something, such as a class or a ring, unless they are known to measure.
 inline bool votes(const FilterJob& job, std::string_view name, alidade_element_type type) {
-  constexpr std::string_view kMeasures =
-      "red,green,blue,alpha,nir,intensity,reflectivity,reflectance,signal,ambient,near_ir,range,"
-      "distance,t,time,timestamp,time_stamp,offset_time,gps_time,scan_angle,scan_angle_rank";
-  if (is_listed(job.option(VoxelGrid::kVote).text, name)) return true;
-  if (is_listed(job.option(VoxelGrid::kAverage).text, name)) return false;
-  return clouds::is_integer(type) ? !is_listed(kMeasures, name)
-                                  : is_listed("label,class,classification,ring", name);
+  const bool vote = is_listed(job.option(VoxelGrid::kVote).text, name);
+  const bool average = is_listed(job.option(VoxelGrid::kAverage).text, name);
+  if (vote && average) {
+    FilterJob::refuse("the field '" + std::string(name) + "' is in both vote and average");
+  }
+  return vote || (!average && identifies(name, type));
 }
 
 template <class Kernels, class T>
@@ -157,7 +135,7 @@ class Voxeliser {
       find_voxels(survey);
       sum_positions(survey);
     }
-    *job_->counts() = {rows_, job_->count() - survey.count};
+    *job_->counts() = {rows_, job_->count() - survey.count, 1};
     std::int32_t* chosen = job_->choose(rows_);
     if (job_->number(VoxelGrid::kPoint) == 0) {
       write_positions(job_->write<T>(kPositionNames));
@@ -183,8 +161,9 @@ class Voxeliser {
       const T low = survey.least[k] * cells_.per_unit[k];
       const T high = survey.greatest[k] * cells_.per_unit[k];
       if (!isfinite(low) || !isfinite(high)) {
-        FilterJob::refuse(std::string("option leaf is too small: ") + kPositionNames[k] +
-                          " / leaf overflows");
+        FilterJob::refuse(std::string("a point's ") + kPositionNames[k] +
+                          " over option leaf is beyond the range of its type; crop the cloud, or "
+                          "take a larger leaf");
       }
       cells_.least[k] = Cells<T>::ordinal(low);
       greatest[k] = Cells<T>::ordinal(high) - cells_.least[k];
@@ -197,7 +176,8 @@ class Voxeliser {
     sums_.voxels = voxels_;
     for (int k = 0; k < 3; ++k)
       sums_.channels[k + 1] = {cells_.positions.axes[k], {}, Mean::kPlain, survey.span(k)};
-    add_up(*kernels_, *job_, sums_);
+    SumMemory own;
+    add_up(*kernels_, *job_, sums_, own);
     outputs_ = {sums_.firsts, nullptr};
     rows_ = voxels_.count;
     const auto least_points = static_cast<std::int32_t>(job_->number(VoxelGrid::kMinPoints));
@@ -241,7 +221,8 @@ class Voxeliser {
       }
     }
     averager.flush();
-    if (normals[0].data == nullptr) return;
+    if (std::ranges::any_of(normals, [](const Column& axis) { return axis.data == nullptr; }))
+      return;
     job_->with_vectors(kNormalNames, [&]<class Real>(const Vectors<Real>& /*input*/) {
       pass_over(*kernels_, rows_, Normalise<Real>{{{normals[0], normals[1], normals[2]}}});
     });
@@ -261,11 +242,9 @@ class Voxeliser {
     write_positions(centroids);
     if (rows_ == 0) return;
     auto* nearest = scratch<Wide>(rows_);
-    const double per_unit = *std::min_element(cells_.per_unit.values, cells_.per_unit.values + 3);
     pass_over(*kernels_, rows_, Clear<Wide>{nearest});
-    pass_over(
-        *kernels_, job_->count(),
-        OfferPoint<T>{cells_.positions, centroids, per_unit, voxels_.of_point, outputs_, nearest});
+    pass_over(*kernels_, job_->count(),
+              OfferPoint<T>{cells_.positions, centroids, voxels_.of_point, outputs_, nearest});
     pass_over(*kernels_, rows_, TakeNearest{nearest, chosen});
   }
 
@@ -284,6 +263,9 @@ void VoxelGrid::run(const Kernels& kernels, const FilterJob& job) {
   for (const Option list : {kAverage, kVote}) {
     for_each_name(job.option(list).text,
                   [&](std::string_view field) { std::ignore = job.field(field); });
+  }
+  for (const char* axis : kPositionNames) {
+    if (is_listed(job.option(kVote).text, axis)) FilterJob::refuse("positions cannot vote");
   }
   if (const std::string_view field = job.option(kCountField).text; job.find(field) != nullptr) {
     FilterJob::refuse("option count_field is '" + std::string(field) +

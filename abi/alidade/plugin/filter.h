@@ -21,6 +21,7 @@ typedef struct alidade_option_value {
 typedef struct alidade_filter_counts {
   int32_t points;  ///< Of the output.
   int32_t not_finite;
+  int32_t reordered;  ///< 1 if the points need not be in the input's order.
 } alidade_filter_counts;
 
 typedef struct alidade_filter_call alidade_filter_call;
@@ -33,7 +34,7 @@ struct alidade_filter_call {
   /// float64. It may have no points.
   const alidade_cloud_view* input;
   const alidade_option_value* options;  ///< In the order of the filter's table.
-  /// Starts as all points and 0. Both the calling thread and the device's work can write it.
+  /// Starts as all points and zeros. Both the calling thread and the device's work can write it.
   alidade_filter_counts* counts;
 
   /// Gives the output other points than the input's, at most `capacity` of them. Returns a list to

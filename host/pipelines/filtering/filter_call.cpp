@@ -76,7 +76,7 @@ void FilterCall::run(const Filter& filter, const alidade_cloud_view& input,
                      const alidade_option_value* options) {
   capacity_ = static_cast<std::int32_t>(input.point_count);
   const auto reported = device_->allocate_report<alidade_filter_counts>(1);
-  *reported.data() = {capacity_, 0};
+  *reported.data() = {capacity_, 0, 0};
   Services lent{services(), this};
   lent.table.input = &input;
   lent.table.options = options;

@@ -76,6 +76,7 @@ void Filtering::run(std::string_view name, const alidade_cloud_view& input,
              &fields_.view(call_.counts.points, info_.device, index, 1),
              points,
              call_.counts.not_finite,
+             call_.counts.reordered,
              destinations_.data()};
   } catch (...) {
     clear();

@@ -111,6 +111,8 @@ TEST_CASE_METHOD(Filtering, "A refused filter names the cause and leaves the clo
   refused("finite", along_x({1}, {}, ALIDADE_INT32), {}, {"'x'", "int32"});
   refused("pass-through", kLine, Options().set("field", "ring"), {"pass-through", "'ring'"});
   refused("range", kLine, Options().set("min", 2).set("max", 1), {"min is above"});
+  refused("transform", along_x({1}, {{"normal_z", ALIDADE_FLOAT32, {1}}}),
+          Options().set("matrix", "1 0 0 0 0 1 0 0 0 0 1 0"), {"'normal_x'"});
   refused("transform", kLine, {}, {"matrix must be given"});
   refused("transform", kLine, Options().set("matrix", "1 0 0 0 0 1 0 0 0 0 1 0 5 6 7 1"),
           {"by rows"});
@@ -137,7 +139,8 @@ TEST_CASE_METHOD(Shell, "The command filters a file, with the filter's options a
 
   folder.write("grid.xyz", "1 0 0\n1 0 0\n2 0 0\n");
   REQUIRE(run("alidade filter finite grid.xyz -o grid.las") == 0);
-  REQUIRE(run("alidade filter voxel-grid grid.las -o mean.LAS --leaf 9" + device) == 0);
+  REQUIRE(run("alidade filter voxel-grid grid.las -o mean.LAS --leaf 9 --drop fields" + device) ==
+          0);
   const CloudFile mean(folder.path("mean.LAS"));
   CHECK(std::abs(values_of(mean.view(), "x").at(0) - 4.0L / 3) <= mean.info().las_scale[0] / 2);
 
@@ -148,6 +151,17 @@ TEST_CASE_METHOD(Shell, "The command filters a file, with the filter's options a
   CHECK(run("alidade filter pass-through in.xyz -o bad.pcd --field ring") == 1);
   CHECK_THAT(err, Contains("no field 'ring'"));
   CHECK(!std::filesystem::exists(folder.path("bad.pcd")));
+}
+
+TEST_CASE_METHOD(Shell, "A cloud stays organised only while its points keep their places",
+                 "[clouds]") {
+  folder.write("in.pcd",
+               "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nWIDTH 2\nHEIGHT 2\nPOINTS 4\nDATA ascii\n"
+               "3 0 0\n2 0 0\n1 0 0\n0 0 0\n");
+  REQUIRE(run("alidade filter finite in.pcd -o same.pcd") == 0);
+  CHECK(CloudFile(folder.path("same.pcd")).info().height == 2);
+  REQUIRE(run("alidade filter voxel-grid in.pcd -o sorted.pcd --leaf 0.5") == 0);
+  CHECK(CloudFile(folder.path("sorted.pcd")).info().height == 1);
 }
 
 }  // namespace

@@ -50,6 +50,10 @@ TEST_CASE_METHOD(Voxels, "Identifiers vote, and measures are averaged", "[clouds
   CHECK(merged({"label", ALIDADE_UINT32, {3, 3, 9}}) == 3);
   CHECK(merged({"label", ALIDADE_FLOAT32, {9, -3, 9}}) == 9);
   CHECK(merged({"id", ALIDADE_INT64, {5, -0x1p63L, 0x1p62L, 5, -0x1p63L}}) == -0x1p63L);
+  CHECK(merged({"scalar_Classification", ALIDADE_FLOAT32, {3, 3, 9}}) == 3);
+  CHECK(merged({"instance_id", ALIDADE_FLOAT64, {NAN, NAN, 9}}) == 9);
+  CHECK(std::isnan(merged({"label", ALIDADE_FLOAT32, {NAN}})));
+  CHECK(merged({"column_4", ALIDADE_INT32, {3, 3, 9}}) == 5);
   CHECK(merged({"intensity", ALIDADE_UINT16, {3, 3, 9}}) == 5);
   CHECK(merged({"intensity", ALIDADE_UINT16, {3, 3, 9}}, leaf(1).set("vote", "intensity")) == 3);
   CHECK(merged({"heat", ALIDADE_INT8, {-3, -3, -128}}, leaf(1).set("average", "heat")) == -45);
@@ -63,6 +67,7 @@ TEST_CASE_METHOD(Voxels, "Means are exact whatever the range of their numbers", 
   CHECK(merged({"w", ALIDADE_FLOAT32, {3e38F, 0x3p-100F, -3e38F}}) == 0x1p-100F);
   CHECK(merged({"w", ALIDADE_FLOAT64, {1e300, 0x3p-1000, -1e300}}) == 0x1p-1000);
   CHECK(merged({"w", ALIDADE_FLOAT64, {1.5e308, 1.5e308, 1.5e308}}) == 1.5e308);
+  CHECK(merged({"w", ALIDADE_FLOAT32, {2, 2 + 0x1p-22, 1e-30, 0}}) == 1 + 0x1p-23);
   CHECK(merged({"w", ALIDADE_FLOAT32, {NAN, 1, INFINITY, 2}}) == 1.5);
   CHECK(std::isnan(merged({"w", ALIDADE_FLOAT32, {NAN, NAN}})));
   voxelise(along_x(Numbers(100000, 5400000.1), {}, ALIDADE_FLOAT64));
@@ -109,6 +114,9 @@ TEST_CASE_METHOD(Voxels, "The nearest point comes with its own fields", "[clouds
            leaf(1).set("point", "nearest"));
   CHECK(got("x") == Numbers{0.5, 3.75});
   CHECK(got("w") == Numbers{3, 2});
+  voxelise(along_x({0.01, 0.05, 0.09}),
+           Options().set("leaf", "0.1,0.1,1e30").set("point", "nearest"));
+  CHECK(got("x") == Numbers{0.05F});
 }
 
 TEST_CASE_METHOD(Voxels, "A bad leaf or a missing field is named", "[clouds]") {
@@ -120,6 +128,7 @@ TEST_CASE_METHOD(Voxels, "A bad leaf or a missing field is named", "[clouds]") {
     refused(Options().set("leaf", size), {"leaf"});
   }
   refused(leaf(1).set("vote", "ring"), {"no field 'ring'", "x, y, z"});
+  refused(leaf(1).set("vote", "x"), {"positions"});
   refused(leaf(1).set("count_field", "y"), {"count_field", "'y'"});
 }
 
