@@ -23,6 +23,10 @@ struct Dot {
     sums[0] += static_cast<T>(done.sum);
     return done.count;
   }
+
+  static bool add_rounds(const float* a, const float* b, std::int64_t count, Lanes& lanes) {
+    return x86_rounds(a, b, count, lanes);
+  }
 };
 
 struct Sum {

@@ -7,13 +7,15 @@
 #endif
 
 #define AVX2 __attribute__((target("avx2")))
+#define AVX512 __attribute__((target("avx512f")))
+#define VNNI __attribute__((target("avx2,avx512f,avx512bw,avx512vnni")))
 
 namespace alidade::reductions {
 #ifdef __x86_64__
 namespace {
 
-template <class T>
-AVX2 std::int64_t add_lanes(__m256i vector) {
+template <class T, class Vector>
+AVX2 std::int64_t add_lanes(const Vector& vector) {
   T lanes[sizeof vector / sizeof(T)];
   std::memcpy(lanes, &vector, sizeof vector);
   std::uint64_t sum = 0;
@@ -116,6 +118,83 @@ AVX2 PartialDot avx2_dot(const Element* a, const Element* b, std::int64_t count)
   return {sums.total(whole), whole};
 }
 
+/// The instruction multiplies unsigned bytes by signed ones. So `a` is moved by 128 to the other
+/// kind, and the plain sum of `b` makes up for that.
+template <bool kSigned>
+struct VnniBytes {
+  __m512i products{}, excess{};
+
+  VNNI static __m512i fold(__m512i sums, __m512i moved, __m512i b) {
+    return kSigned ? _mm512_dpbusd_epi32(sums, moved, b) : _mm512_dpbusd_epi32(sums, b, moved);
+  }
+  VNNI void add(__m512i a, __m512i b) {
+    const __m512i tops = _mm512_set1_epi8(INT8_MIN);
+    products = fold(products, _mm512_xor_si512(a, tops), b);
+    excess = fold(excess, tops, b);
+  }
+  [[nodiscard]] VNNI Int128 total(std::int64_t /*count*/) const {
+    return add_lanes<std::int32_t>(_mm512_sub_epi32(products, excess));
+  }
+};
+
+/// Sums the two halves of each product apart. One that is unsigned is moved down by 2^15.
+template <bool kSigned>
+struct VnniShorts {
+  __m512i lower{}, upper{};
+
+  VNNI void add(__m512i a, __m512i b) {
+    const __m512i ones = _mm512_set1_epi16(1), tops = _mm512_set1_epi16(INT16_MIN);
+    const __m512i high =
+        kSigned ? _mm512_mulhi_epi16(a, b) : _mm512_xor_si512(_mm512_mulhi_epu16(a, b), tops);
+    lower = _mm512_dpwssd_epi32(lower, _mm512_xor_si512(_mm512_mullo_epi16(a, b), tops), ones);
+    upper = _mm512_dpwssd_epi32(upper, high, ones);
+  }
+  [[nodiscard]] VNNI Int128 total(std::int64_t count) const {
+    const std::int64_t moved = count << 15;
+    return (add_lanes<std::int32_t>(upper) + (kSigned ? 0 : moved)) * 65536 +
+           add_lanes<std::int32_t>(lower) + moved;
+  }
+};
+
+/// A first load, and then one whole turn of the loop.
+constexpr std::size_t kLeastVnniBytes = 3 * sizeof(__m512i);
+
+template <class Element>
+VNNI PartialDot vnni_dot(const Element* a, const Element* b, std::int64_t count) {
+  constexpr bool kSigned = std::is_signed_v<Element>;
+  constexpr std::int64_t kStep = sizeof(__m512i) / sizeof(Element);
+  // One alone would wait for its own last sum.
+  std::conditional_t<sizeof(Element) == 1, VnniBytes<kSigned>, VnniShorts<kSigned>> even, odd;
+  // Loads that straddle cache lines are slower, so the first stops at the end of a's line.
+  const std::int64_t head = -reinterpret_cast<std::uintptr_t>(a) % sizeof(__m512i);
+  const __mmask64 bytes = (std::uint64_t{1} << head) - 1;
+  even.add(_mm512_maskz_loadu_epi8(bytes, a), _mm512_maskz_loadu_epi8(bytes, b));
+  std::int64_t i = head / sizeof(Element), each = 0;
+  for (; i + 2 * kStep <= count; i += 2 * kStep, each += kStep) {
+    even.add(_mm512_loadu_si512(a + i), _mm512_loadu_si512(b + i));
+    odd.add(_mm512_loadu_si512(a + i + kStep), _mm512_loadu_si512(b + i + kStep));
+  }
+  const PartialDot rest = avx2_dot(a + i, b + i, count - i);
+  return {even.total(kStep + each) + odd.total(each) + rest.sum, i + rest.count};
+}
+
+/// With a mask, since GCC 12 warns of its own header's form without one.
+AVX512 __m512d widened(const float* eight) {
+  return _mm512_maskz_cvtps_pd(0xFF, _mm256_loadu_ps(eight));
+}
+
+AVX512 void avx512_rounds(const float* a, const float* b, std::int64_t count, Lanes& lanes) {
+  __m512d sums[std::extent_v<Lanes> / 8];
+  std::memcpy(sums, lanes, sizeof sums);
+  for (std::int64_t i = 0; i < count;) {
+    for (__m512d& sum : sums) {
+      sum += widened(a + i) * widened(b + i);
+      i += 8;
+    }
+  }
+  std::memcpy(lanes, sums, sizeof sums);
+}
+
 }  // namespace
 #endif
 
@@ -123,9 +202,24 @@ template <class Element>
 PartialDot x86_dot([[maybe_unused]] const Element* a, [[maybe_unused]] const Element* b,
                    [[maybe_unused]] std::int64_t count) {
 #ifdef __x86_64__
+  if constexpr (sizeof(Element) <= 2) {
+    if (count * sizeof(Element) >= kLeastVnniBytes && __builtin_cpu_supports("avx512vnni"))
+      return vnni_dot(a, b, count);
+  }
   if (__builtin_cpu_supports("avx2")) return avx2_dot(a, b, count);
 #endif
   return {0, 0};
+}
+
+bool x86_rounds([[maybe_unused]] const float* a, [[maybe_unused]] const float* b,
+                [[maybe_unused]] std::int64_t count, [[maybe_unused]] Lanes& lanes) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f")) {
+    avx512_rounds(a, b, count, lanes);
+    return true;
+  }
+#endif
+  return false;
 }
 
 template PartialDot x86_dot(const std::int8_t*, const std::int8_t*, std::int64_t);

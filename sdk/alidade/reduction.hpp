@@ -15,9 +15,11 @@
 /// - `static double result(const double* sums, std::int64_t count)`; or else it gives `sums[0]`.
 /// - `static Functor refined(const double* sums, std::int64_t count)`, which makes the functor of
 ///   a second pass from the sums of the first.
-/// - `static std::int64_t add_run(const Element* a, const Element* b, std::int64_t count, T*
-/// sums)`,
+/// - `static std::int64_t add_run(const Element* a, const Element* b, int64_t count, T* sums)`,
 ///   a faster way for the CPU to add up to 2^14 integers. It returns how many of the first it took.
+/// - `static bool add_rounds(const Element* a, const Element* b, int64_t count, double (&)[64])`,
+///   the same for one floating sum. Term i goes to lane i % 64, and 64 divides `count`. It returns
+///   whether it took them.
 /// - `static constexpr std::uint64_t kTypes`, with bit `1 << type` for each type to compile for.
 #pragma once
 

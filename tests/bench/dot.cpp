@@ -1,6 +1,6 @@
 // Times reductions through the C API, from the call until the result is on the host. The arrays
 // are on the context's device unless a row says otherwise. With OpenCV, cv::Mat::dot is timed
-// beside one thread, since it uses no more.
+// beside the default threads, and beside one, since it uses no more.
 //
 //   bench_dot DEVICE [PART_OF_A_NAME]...
 //   bench_dot_opencv cpu [PART_OF_A_NAME]...
@@ -129,7 +129,7 @@ std::vector<alidade_array> entries_of(const Row& row, alidade_array array) {
 }
 
 #ifdef WITH_OPENCV
-void time_opencv(const Row& row, const alidade_reduce_job& job) {
+void time_opencv(Context& context, const Row& row, const alidade_reduce_job& job) {
   constexpr int kDepths[]{-1, CV_8S, CV_16S, CV_32S, -1,     CV_8U, CV_16U,
                           -1, -1,    -1,     -1,     CV_32F, CV_64F};
   if (kDepths[row.type] < 0 || row.masked || job.result_count > 1 ||
@@ -142,13 +142,15 @@ void time_opencv(const Row& row, const alidade_reduce_job& job) {
   };
   const cv::Mat a = view(*job.a), b = view(*job.b);
   Context single(Options().set("device", "cpu").set("threads", 1));
-  double value = 0, ours = INFINITY, theirs = INFINITY;
-  for (int round = 0; round < 3; ++round) {
-    ours = std::min(ours, median_seconds([&] { reduce(single, job); }));
+  double value = 0, ours = INFINITY, alone = INFINITY, theirs = INFINITY;
+  for (int round = 0; round < 5; ++round) {
+    ours = std::min(ours, median_seconds([&] { reduce(context, job); }));
+    alone = std::min(alone, median_seconds([&] { reduce(single, job); }));
     theirs = std::min(theirs, median_seconds([&] { value = a.dot(b); }));
   }
-  fmt::print("  one thread {:>8.2f}, OpenCV {:>8.2f}: {:.2f} times as fast; they differ by {:.0e}",
-             1e6 * ours, 1e6 * theirs, theirs / ours, std::abs(value / job.results->value - 1));
+  fmt::print("  OpenCV {:>8.2f}; default {:>8.2f}, {:.2f}x; one thread {:>8.2f}, {:.2f}x",
+             1e6 * theirs, 1e6 * ours, theirs / ours, 1e6 * alone, theirs / alone);
+  fmt::print("; they differ by {:.0e}", std::abs(value / job.results->value - 1));
 }
 #endif
 
@@ -178,7 +180,7 @@ void time_row(Context& context, const Row& row, bool on_cuda) {
     fmt::print("  goal {}: {}", row.goal, 1e6 * seconds <= row.goal ? "met" : "MISSED");
   }
 #ifdef WITH_OPENCV
-  time_opencv(row, job);
+  time_opencv(context, row, job);
 #endif
   fmt::print("\n");
   std::fflush(stdout);

@@ -97,6 +97,9 @@ class Accumulator {
   }
 
   void add_rounds(const Element* a, const Element* b, std::int64_t count) {
+    if constexpr (requires { Functor::add_rounds(a, b, count, lanes_[0]); }) {
+      if (Functor::add_rounds(a, b, count, lanes_[0])) return;
+    }
     const Functor functor = functor_;
     alignas(64) double lanes[kSums][kLanes];  // a copy cannot alias the elements
     std::memcpy(lanes, lanes_, sizeof lanes);

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <limits>
 
+#include "tests/scenes/random.hpp"
 #include "tests/support/heap_count.hpp"
 #include "tests/support/reduction.hpp"
 
@@ -55,6 +56,31 @@ TEST_CASE_METHOD(Reducing, "Integer sums are exact beyond 64 bits", "[reduction]
   check_extremes(std::uint16_t{0});
   check_extremes(std::int32_t{INT32_MIN});
   check_extremes(std::uint32_t{UINT32_MAX});
+}
+
+TEST_CASE_METHOD(Reducing, "An integer dot product is exact from any start to any end",
+                 "[reduction]") {
+  const auto check = [&]<class T>(T) {
+    scenes::Random random(1);
+    std::vector<T> a(400), b(400);
+    for (std::vector<T>* values : {&a, &b}) {
+      for (T& value : *values) value = static_cast<T>(random.bits());
+    }
+    int wrong = 0;
+    for (int first = 0; first < 64; first += on_cuda() ? 63 : 1) {
+      std::int64_t sum = 0;
+      for (int count = 1; first + count <= std::ssize(a); ++count) {
+        sum += std::int64_t{a[first + count - 1]} * b[count - 1];
+        const alidade_array from = packed(&a[first], element_type_of<T>(), {count});
+        wrong += integer_of(dot(context, from, packed(b, {count}))) != sum ? 1 : 0;
+      }
+    }
+    CHECK(wrong == 0);
+  };
+  check(std::int8_t{});
+  check(std::uint8_t{});
+  check(std::int16_t{});
+  check(std::uint16_t{});
 }
 
 TEST_CASE_METHOD(Reducing, "An array may have more than 2^32 elements", "[reduction][large]") {
