@@ -10,6 +10,18 @@ find_library(OPENCV_FEATURES2D_LIBRARY opencv_features2d)
 
 add_subdirectory(scenes)
 add_subdirectory(plugins)
+
+# PCL's own CMake files would also look for VTK, Qt and MPI.
+find_path(PCL_INCLUDE_DIR pcl/pcl_config.h PATH_SUFFIXES pcl-1.13)
+if(PCL_INCLUDE_DIR)
+  add_library(pcl_peer STATIC oracles/pcl_peer.cpp)
+  target_include_directories(pcl_peer SYSTEM PRIVATE ${PCL_INCLUDE_DIR})
+  target_link_libraries(pcl_peer PUBLIC scenes PRIVATE
+    Eigen3::Eigen pcl_common pcl_features pcl_filters pcl_io pcl_kdtree pcl_search)
+  # GCC 12 warns of Eigen's loads.
+  target_compile_options(pcl_peer PRIVATE -Wno-array-bounds)
+endif()
+
 add_subdirectory(bench)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
@@ -48,6 +60,16 @@ if(OPENCV_INCLUDE_DIR AND OPENCV_CORE_LIBRARY AND OPENCV_FEATURES2D_LIBRARY)
 else()
   add_test(NAME "Matches equal OpenCV's" COMMAND ${CMAKE_COMMAND} -E echo "skipped: no OpenCV")
   set_tests_properties("Matches equal OpenCV's" PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endif()
+
+if(TARGET pcl_peer)
+  add_executable(pcl_tests oracles/pcl_files.cpp oracles/pcl_filters.cpp)
+  target_link_libraries(pcl_tests PRIVATE pcl_peer test_support)
+  add_dependencies(pcl_tests outside shipped_plugins)
+  catch_discover_tests(pcl_tests PROPERTIES ${skip})
+else()
+  add_test(NAME "Clouds equal PCL's" COMMAND ${CMAKE_COMMAND} -E echo "skipped: no PCL")
+  set_tests_properties("Clouds equal PCL's" PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
 endif()
 
 set(outside ${CMAKE_CURRENT_BINARY_DIR}/outside_project)

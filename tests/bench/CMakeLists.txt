@@ -36,6 +36,12 @@ add_executable(bench_filters filters.cpp)
 target_link_libraries(bench_filters PRIVATE bench_workloads)
 add_dependencies(bench_filters shipped_plugins)
 
+if(TARGET pcl_peer)
+  add_executable(bench_pcl pcl.cpp)
+  target_link_libraries(bench_pcl PRIVATE bench_workloads pcl_peer)
+  add_dependencies(bench_pcl shipped_plugins)
+endif()
+
 find_package(Ceres 2.1 QUIET)
 if(Ceres_FOUND)
   foreach(name ceres ceres_pose_graphs)
