@@ -6,6 +6,7 @@
 #include <alidade/kernel/scratch.hpp>
 
 #include "host/backend/backend.hpp"
+#include "host/backend/kernels/small_cholesky.hpp"
 
 namespace alidade::host::kernels {
 
@@ -25,10 +26,44 @@ struct ListDenseTiles {
   }
 };
 
+/// One thread solves for a single pose in its registers, in one launch in place of six.
+struct SolveTiny {
+  static constexpr int kSize = 6;
+
+  const double* matrix;
+  std::int32_t size;
+  double* vector;
+  std::int32_t* failed;
+
+  ALIDADE_FN void operator()(std::int64_t /*thread*/) const {
+    double block[kSize * kSize];
+    double solution[kSize];
+    ALIDADE_UNROLL
+    for (int row = 0; row < kSize; ++row) {
+      solution[row] = row < size ? vector[row] : 0;
+      ALIDADE_UNROLL
+      for (int column = 0; column <= row; ++column) {
+        block[row + column * kSize] = row < size ? matrix[row + column * size] : row == column;
+      }
+    }
+    factorise(kSize, block, 0);
+    solve_lower(kSize, block, solution);
+    solve_upper(kSize, block, solution);
+    bool definite = true;
+    ALIDADE_UNROLL
+    for (int row = 0; row < kSize; ++row) {
+      definite = definite && isfinite(block[row + row * kSize]);
+      if (row < size) vector[row] = solution[row];
+    }
+    *failed = definite ? 0 : 1;
+  }
+};
+
 /// As Backend::solve_dense, on a back end whose tiles have `tile` rows.
 template <class Kernels>
 void solve_dense(const Kernels& kernels, Backend& backend, std::int32_t tile, double* matrix,
                  std::int32_t size, double* vector, std::int32_t* failed) {
+  if (size <= SolveTiny::kSize) return kernels.for_each(1, SolveTiny{matrix, size, vector, failed});
   const alidade_host& host = kernels.host();
   const std::int32_t rows = tiles_over(size, tile);
   const std::int32_t count = rows * (rows + 1) / 2;
