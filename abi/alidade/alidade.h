@@ -29,12 +29,14 @@
 #include <alidade/match.h>
 #include <alidade/match_writer.h>
 #include <alidade/model.h>
+#include <alidade/neighbours.h>
 #include <alidade/npy.h>
 #include <alidade/options.h>
 #include <alidade/pair_list.h>
 #include <alidade/plugins.h>
 #include <alidade/problem.h>
 #include <alidade/reduce.h>
+#include <alidade/registration.h>
 #include <alidade/solve.h>
 #include <alidade/variables.h>
 #include <alidade/version.h>

@@ -48,8 +48,8 @@ ALIDADE_API alidade_status alidade_options_set_text(alidade_options* options, co
 
 /// Describes option number `index` of `owner`, or fails with ALIDADE_NOT_FOUND past its last.
 /// The library's owners are "context", "problem", "solve", "model", "batch", "collection", "match",
-/// "cloud_read" and "cloud_write", for which `context` may be NULL. Each filter is an owner too.
-/// [one thread per context]
+/// "registration", "cloud_read" and "cloud_write", for which `context` may be NULL. Each filter is
+/// an owner too. [one thread per context]
 ALIDADE_API alidade_status alidade_describe_option(const struct alidade_context* context,
                                                    const char* owner, int32_t index,
                                                    alidade_option_info* info,

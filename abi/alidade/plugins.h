@@ -23,7 +23,8 @@ enum {
   ALIDADE_INITIALISER = 4,
   ALIDADE_MATCHER = 5,
   ALIDADE_REDUCTION = 6,
-  ALIDADE_FILTER = 7
+  ALIDADE_FILTER = 7,
+  ALIDADE_NEIGHBOUR_INDEX = 8
 };
 
 /// The pointers in these two structs live as long as the context.

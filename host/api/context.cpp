@@ -24,6 +24,7 @@ constexpr std::array kOptions{
     number_option(ALIDADE_OPTION_INTEGER, "threads", "0", 0, 65536,
                   "The most threads to use; 0 is one for each core"),
     text_option("plugin_path", "", "", "Absolute folders, joined by ':', to search first"),
+    text_option("neighbour_index", "box-tree", "", "What finds the neighbours of a cloud's points"),
     number_option(ALIDADE_OPTION_INTEGER, "expected_factors", "0", 0, kUnlimited,
                   "The whole job's size, if known: below 100000, device auto is the CPU"),
     number_option(ALIDADE_OPTION_REAL, "expected_compared_bytes", "0", 0, kUnlimited,
@@ -89,7 +90,8 @@ Context::Context(const CheckedOptions& options)
       registry(plugin_search_path(options.text("plugin_path")), device.log()),
       device_name(device.facts().kind == ALIDADE_CPU
                       ? "cpu"
-                      : fmt::format("cuda:{}", device.facts().index)) {}
+                      : fmt::format("cuda:{}", device.facts().index)),
+      neighbour_index(options.text("neighbour_index")) {}
 
 OptionTable Context::option_table() { return kOptions; }
 

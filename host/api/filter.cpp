@@ -15,7 +15,8 @@ alidade_status alidade_cloud_create(alidade_context* context, alidade_device_kin
   return guard(error, [&] {
     const std::shared_ptr<Context>& shared = required(context, "context").shared;
     alidade_cloud*& made = required(cloud, "cloud");
-    made = new alidade_cloud{shared, Filtering(shared->device, shared->registry, device)};
+    made = new alidade_cloud{
+        shared, Filtering(shared->device, shared->registry, shared->neighbour_index, device)};
   });
 }
 

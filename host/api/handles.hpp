@@ -30,6 +30,7 @@ struct Context {
   Device device;
   Registry registry;
   std::string device_name;
+  std::string neighbour_index;
   Reducer reducer{device, registry};
 };
 

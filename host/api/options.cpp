@@ -7,6 +7,7 @@
 #include "host/formats/problem_options.hpp"
 #include "host/pipelines/matching/collection.hpp"
 #include "host/pipelines/matching/match_options.hpp"
+#include "host/pipelines/registration/registration_options.hpp"
 #include "host/solver/solve_options.hpp"
 
 using namespace alidade::host;
@@ -26,12 +27,13 @@ OptionTable table_of(const alidade_context* context, std::string_view owner) {
   if (owner == "batch") return BatchOptions::table();
   if (owner == "collection") return Collection::option_table();
   if (owner == "match") return MatchOptions::table();
+  if (owner == "registration") return RegistrationOptions::table();
   if (owner == "cloud_read") return formats::clouds::read_option_table();
   if (owner == "cloud_write") return formats::clouds::write_option_table();
   if (context != nullptr) return context->shared->registry.find<Filter>(owner).options;
   refuse(
       "owner is '{}'; options belong to: context, problem, solve, model, batch, collection, match, "
-      "cloud_read, cloud_write",
+      "registration, cloud_read, cloud_write",
       owner);
 }
 

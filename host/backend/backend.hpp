@@ -12,6 +12,7 @@
 #include "host/backend/graph_operations.hpp"
 #include "host/backend/match_operations.hpp"
 #include "host/backend/model_operations.hpp"
+#include "host/backend/pairing_operations.hpp"
 #include "host/backend/schur_operations.hpp"
 #include "host/backend/sparse_matrix.hpp"
 
@@ -81,6 +82,7 @@ class Backend {
   virtual void run(const alidade_host& host, const GraphOperation& operation) = 0;
   virtual void run(const alidade_host& host, const ModelOperation& operation) = 0;
   virtual void run(const alidade_host& host, const MatchOperation& operation) = 0;
+  virtual void run(const alidade_host& host, const PairingOperation& operation) = 0;
 
   /// Overwrites `vector` with matrix^-1 vector. The matrix is stored by columns; its lower triangle
   /// is read and overwritten. `*failed`, on the device, is 0 if it is positive definite.

@@ -114,12 +114,13 @@ class Device {
   template <class Call>
   void lend(const Call& call) {
     services_.table.stream = backend_->stream();
+    const std::size_t lent_before = scratch_.size();  // by a filter that now asks for a search
     try {
       call(services_.table);
     } catch (...) {
       record_current_exception();
     }
-    scratch_.clear();
+    scratch_.resize(lent_before);
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 

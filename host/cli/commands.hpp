@@ -54,6 +54,12 @@ struct FilterFlags {
   int repeat = 1;
 };
 
+struct RegisterFlags {
+  std::string source, target, output, guess;
+  TypedOptions options, write_options;
+  int repeat = 1;
+};
+
 struct FilterInfo {
   std::string name;
   std::vector<alidade_option_info> options;
@@ -63,6 +69,7 @@ void solve(const SharedFlags& shared, const SolveFlags& flags);
 void match(const SharedFlags& shared, const MatchFlags& flags);
 void dot(const SharedFlags& shared, const DotFlags& flags);
 void filter(const SharedFlags& shared, const FilterFlags& flags);
+void register_clouds(const SharedFlags& shared, const RegisterFlags& flags);
 void list_plugins(const SharedFlags& shared);
 std::vector<FilterInfo> list_filters(const SharedFlags& shared);
 

@@ -1,10 +1,9 @@
-#include <filesystem>
-#include <strings.h>
+#include <span>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "host/cli/commands.hpp"
+#include "host/cli/cloud_files.hpp"
 #include "host/stopwatch.hpp"
 
 namespace alidade::cli {
@@ -18,10 +17,14 @@ struct Filtered {
   [[nodiscard]] double seconds() const { return taken; }
 };
 
-bool writes_las(const FilterFlags& flags) {
-  const std::string format = typed_or(flags.write_options, "format", "auto");
-  const std::string extension = std::filesystem::path(flags.output).extension();
-  return format == "auto" ? strcasecmp(extension.c_str(), ".las") == 0 : format == "las";
+/// Normals face the file's own sensor, as in PCL.
+TypedOptions with_viewpoint(const FilterFlags& flags, const CloudFile& file) {
+  TypedOptions typed = flags.options;
+  const alidade_cloud_file_info info = file.info();
+  if (flags.name == "normals") {
+    typed.emplace("viewpoint", fmt::to_string(fmt::join(std::span(info.viewpoint, 3), " ")));
+  }
+  return typed;
 }
 
 }  // namespace
@@ -42,40 +45,31 @@ std::vector<FilterInfo> list_filters(const SharedFlags& shared) {
 
 void filter(const SharedFlags& shared, const FilterFlags& flags) {
   Options context_options = checked_options("context", shared.context);
-  Options write_options = checked_options("cloud_write", flags.write_options);
+  checked_options("cloud_write", flags.write_options);
 
   const Stopwatch reading;
-  const CloudFile file(flags.input);
+  const CloudFile file = read_cloud(flags.input);
   const alidade_cloud_view input = file.view();
   const double read = reading.seconds();
-  if (const char* unread = file.info().passed_over; *unread != 0) {
-    fmt::print(stderr, "alidade: {}: not read: {}\n", flags.input, unread);
-  }
-  // A LAS file's grid is all the precision that its points had.
-  if (file.info().las_point_format >= 0 && writes_las(flags)) {
-    const std::string drop = typed_or(flags.write_options, "drop", "precision");
-    write_options.set("drop", drop == "fields" ? "both" : drop);
-  }
 
-  context_options.set("expected_points", std::max<std::int64_t>(input.point_count, 1));
+  // A neighbour search costs a point as much as so many voxel grids.
+  const bool searches =
+      flags.name.ends_with("-outliers") || flags.name == "normals" || flags.name == "covariances";
+  const std::int64_t weight = searches ? 50 : 1;
+  context_options.set("expected_points", weight * input.point_count + 1);
   Context context = open_context(context_options, shared);
-  const Options options = checked_options(flags.name.c_str(), flags.options, context.get());
+  const Options options =
+      checked_options(flags.name.c_str(), with_viewpoint(flags, file), context.get());
   Cloud cloud(context);
   std::vector<Filtered> runs;
   for (int left = flags.repeat; left > 0; --left) {
     const Stopwatch filtering;
-    try {
-      cloud.filter(flags.name.c_str(), input, options);
-    } catch (const Error& cause) {
-      throw Error(cause.status(), fmt::format("{}: {}", flags.input, cause.what()));
-    }
+    about_file(flags.input, [&] { cloud.filter(flags.name.c_str(), input, options); });
     runs.push_back({filtering.seconds()});
   }
 
   const Stopwatch writing;
-  catch_interrupt();  // so that Ctrl-C leaves no half-written file
-  if (cloud.info().reordered != 0) write_options.set("organised", "no");
-  write_cloud(flags.output, cloud.view(), write_options, &file);
+  write_result(flags.output, cloud, flags.write_options, file);
   const alidade_cloud_info result = cloud.info();
   const alidade_context_info device = context.info();
   if (!shared.json) {

@@ -48,10 +48,11 @@ void add_option_or_switch(CLI::App& command, const alidade_option_info& option,
       option.help);
 }
 
-void add_shared_flags(CLI::App& command, SharedFlags& shared) {
+void add_shared_flags(CLI::App& command, SharedFlags& shared, bool takes_clouds = false) {
   for (const alidade_option_info& option : Options::describe("context")) {
     const std::string_view name = option.name;
-    if (name == "device" || name == "threads") add_option(command, option, shared.context);
+    if (name == "device" || name == "threads" || (name == "neighbour_index" && takes_clouds))
+      add_option(command, option, shared.context);
   }
   command.add_option("--plugin", shared.plugins, "Load this plugin first; may be repeated")
       ->type_name("FILE.so")
@@ -142,6 +143,28 @@ void add_dot(CLI::App& app, SharedFlags& shared, DotFlags& flags) {
   command.callback([&] { dot(shared, flags); });
 }
 
+void add_register(CLI::App& app, SharedFlags& shared, RegisterFlags& flags) {
+  CLI::App& command =
+      *app.add_subcommand("register", "Find the motion that lays one point cloud on another");
+  add_path(command, "SOURCE", flags.source, "", "The cloud to move")->required();
+  add_path(command, "TARGET", flags.target, "", "The cloud that stays")->required();
+  add_path(command, "-o,--output", flags.output, "OUT", "Write the moved source here");
+  command
+      .add_option("--guess", flags.guess,
+                  "Where to start: 3 or 4 rows of 4 numbers, or a file of them")
+      ->type_name("MATRIX");
+  for (const auto& option : Options::describe("registration")) {
+    add_option_or_switch(command, option, flags.options);
+  }
+  for (const auto& option : Options::describe("cloud_write")) {
+    add_option(command, option, flags.write_options);
+  }
+  add_shared_flags(command, shared, true);
+  add_repeat(command, flags.repeat,
+             "Register this often, from the raw clouds, and report the median");
+  command.callback([&] { register_clouds(shared, flags); });
+}
+
 /// Filters and their options come from plugins, so those are loaded before the line is parsed.
 void add_filter(CLI::App& app, SharedFlags& shared, FilterFlags& flags, int argc, char** argv) {
   CLI::App& group = *app.add_subcommand("filter", "Filter a point cloud");
@@ -162,7 +185,7 @@ void add_filter(CLI::App& app, SharedFlags& shared, FilterFlags& flags, int argc
     for (const auto& option : Options::describe("cloud_write")) {
       add_option(command, option, flags.write_options);
     }
-    add_shared_flags(command, shared);
+    add_shared_flags(command, shared, true);
     add_repeat(command, flags.repeat, "Filter this often, with any upload, and report the median");
     command.callback([&, name = each.name] {
       flags.name = name;
@@ -189,6 +212,8 @@ int run(int argc, char** argv) {
   add_match(app, shared, match_flags);
   DotFlags dot_flags;
   add_dot(app, shared, dot_flags);
+  RegisterFlags register_flags;
+  add_register(app, shared, register_flags);
   FilterFlags filter_flags;
 
   CLI::App& listing = *app.add_subcommand("plugins", "List the plugins and what they supply");

@@ -11,8 +11,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 /// In the order of their codes, from 1.
-constexpr std::array kKinds{"factor",  "variable",  "loss",  "initialiser",
-                            "matcher", "reduction", "filter"};
+constexpr std::array kKinds{"factor",  "variable",  "loss",   "initialiser",
+                            "matcher", "reduction", "filter", "index"};
 
 Json size_of(std::int64_t size) { return size == ALIDADE_DYNAMIC ? Json("dynamic") : Json(size); }
 

@@ -77,6 +77,7 @@ class FactorTable {
   [[nodiscard]] const TableShape& shape() const { return shape_; }
   [[nodiscard]] const alidade_factor_shape& plugin_shape() const { return view_.shape; }
   [[nodiscard]] std::int32_t count() const { return count_; }
+  [[nodiscard]] char* records() { return arrays_.constants.data(); }
   [[nodiscard]] std::int32_t next_number() const {
     return sets_.empty() ? 0 : sets_.back().first + sets_.back().count;
   }

@@ -13,13 +13,23 @@ alidade_variable_set Graph::add_variables(const VariableType* type, const alidad
 }
 
 alidade_factor_set Graph::add_factors(const FactorType& type, const alidade_factor_batch& batch) {
+  return add(type, batch, true);
+}
+
+alidade_factor_set Graph::add_blank_factors(const FactorType& type,
+                                            const alidade_factor_batch& batch) {
+  return add(type, batch, false);
+}
+
+alidade_factor_set Graph::add(const FactorType& type, const alidade_factor_batch& batch,
+                              bool complete) {
   require_kernels(*device_, type);
   const Argument variables(*device_, batch.variables, "batch.variables");
   if (!type.shape.any_slot_count) {
     variables.require_shape(variables.matrix.rows, std::ssize(type.shape.slots));
   }
   GivenConstants given(*device_, type, batch.constants, batch.constant_count);
-  given.require_complete(type);
+  if (complete) given.require_complete(type);
   TableShape shape(type, batch, variables.matrix.columns, variables_, given);
   const auto alike = std::ranges::find_if(
       tables_, [&](const FactorTable& table) { return table.shape().is_like(shape); });

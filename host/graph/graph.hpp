@@ -19,6 +19,8 @@ class Graph {
   /// `type` is null for vectors.
   alidade_variable_set add_variables(const VariableType* type, const alidade_array* values);
   alidade_factor_set add_factors(const FactorType& type, const alidade_factor_batch& batch);
+  /// Likewise, but the fields that the batch leaves out are for a pipeline to write in place.
+  alidade_factor_set add_blank_factors(const FactorType& type, const alidade_factor_batch& batch);
   alidade_factor_set take_set_number();
 
   /// `name` is what a message calls the number.
@@ -45,6 +47,7 @@ class Graph {
   [[nodiscard]] std::list<Prior>& priors() { return priors_; }
 
  private:
+  alidade_factor_set add(const FactorType& type, const alidade_factor_batch& batch, bool complete);
   [[nodiscard]] alidade_factor_set next_set_number() const;
 
   Device* device_;

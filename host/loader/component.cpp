@@ -100,6 +100,8 @@ const char* kind_name(alidade_component_kind kind) {
       return "initialiser";
     case ALIDADE_FILTER:
       return "filter";
+    case ALIDADE_NEIGHBOUR_INDEX:
+      return "neighbour index";
     case ALIDADE_MATCHER:
       return "matcher";
     case ALIDADE_REDUCTION:
@@ -121,6 +123,8 @@ std::unique_ptr<Component> read_component(const alidade_component& table, const 
       return read_as<Initialiser, alidade_initialiser>(table, plugin);
     case ALIDADE_FILTER:
       return read_as<Filter, alidade_filter>(table, plugin);
+    case ALIDADE_NEIGHBOUR_INDEX:
+      return read_as<NeighbourIndex, alidade_neighbour_index>(table, plugin);
     case ALIDADE_MATCHER:
       return read_as<Matcher, alidade_matcher>(table, plugin);
     case ALIDADE_REDUCTION:
@@ -206,6 +210,14 @@ Filter::Filter(const alidade_filter& table, const char* plugin_name)
     options.push_back(option);
   }
   const CheckedOptions defaults(name, options, {});
+}
+
+NeighbourIndex::NeighbourIndex(const alidade_neighbour_index& table, const char* plugin_name)
+    : Component(table.component, plugin_name, table.devices),
+      state_size(table.state_size),
+      build(&required(table.build, "build")),
+      search(&required(table.search, "search")) {
+  check_range(state_size, 0, kMostRecordBytes, "state_size");
 }
 
 Matcher::Matcher(const alidade_matcher& table, const char* plugin_name)

@@ -7,6 +7,7 @@
 
 #include <alidade/plugin/factor.h>
 #include <alidade/plugin/filter.h>
+#include <alidade/plugin/index.h>
 #include <alidade/plugin/initialiser.h>
 #include <alidade/plugin/loss.h>
 #include <alidade/plugin/matcher.h>
@@ -120,6 +121,15 @@ struct Filter final : Component {
 
   std::vector<alidade_option_info> options;
   decltype(alidade_filter::run) run;
+};
+
+struct NeighbourIndex final : Component {
+  static constexpr alidade_component_kind kKind = ALIDADE_NEIGHBOUR_INDEX;
+  NeighbourIndex(const alidade_neighbour_index& table, const char* plugin_name);
+
+  std::int32_t state_size;
+  decltype(alidade_neighbour_index::build) build;
+  decltype(alidade_neighbour_index::search) search;
 };
 
 struct Matcher final : Component {

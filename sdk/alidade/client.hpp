@@ -8,6 +8,8 @@
 #include <alidade/client/match_files.hpp>
 #include <alidade/client/matches.hpp>
 #include <alidade/client/model.hpp>
+#include <alidade/client/neighbours.hpp>
 #include <alidade/client/npy.hpp>
 #include <alidade/client/problem.hpp>
 #include <alidade/client/reduce.hpp>
+#include <alidade/client/registration.hpp>

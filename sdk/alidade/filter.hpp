@@ -8,12 +8,12 @@
 
 #include <array>
 #include <cstdint>
-#include <new>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include <alidade/clouds/columns.hpp>
+#include <alidade/detail/lent.hpp>
 #include <alidade/option_table.hpp>
 #include <alidade/plugin.hpp>
 #ifdef __CUDACC__
@@ -81,14 +81,14 @@ class FilterJob {
 
   [[nodiscard]] alidade_filter_counts* counts() const { return call_->counts; }
   [[nodiscard]] std::int32_t* choose(std::int32_t capacity) const {
-    return given(call_->choose(call_, capacity));
+    return detail::given(call_->choose(call_, capacity));
   }
   [[nodiscard]] alidade_array write(const char* name, alidade_element_type type,
                                     std::int64_t columns = 1) const {
     const std::int64_t size = clouds::size_of(type);
     alidade_array written{};
     written.type = type;
-    written.data = given(call_->write(call_, name, type, columns));
+    written.data = detail::given(call_->write(call_, name, type, columns));
     written.strides[0] = columns * size;
     written.strides[1] = size;
     return written;
@@ -100,24 +100,23 @@ class FilterJob {
     };
     return {{axis(0), axis(1), axis(2)}};
   }
-  [[nodiscard]] std::int32_t* destinations() const { return given(call_->destinations(call_)); }
+  [[nodiscard]] std::int32_t* destinations() const {
+    return detail::given(call_->destinations(call_));
+  }
 
   /// Runs `work(T* report)`, waits for it and returns what it reported.
   template <class T, class Work>
   [[nodiscard]] T report_of(const Work& work) const {
-    auto* report = static_cast<T*>(given(call_->report(call_, sizeof(T))));
-    work(report);
-    if (call_->wait(call_) != ALIDADE_OK) throw Error(ALIDADE_DEVICE_ERROR, "the device failed");
-    return *report;
+    return detail::report_of<T>(*call_, work);
+  }
+
+  /// Searches among the input's points. `struct_size` need not be set.
+  void search(alidade_search request) const {
+    request.struct_size = sizeof request;
+    detail::served(call_->search(call_, &request));
   }
 
  private:
-  template <class T>
-  static T* given(T* memory) {
-    if (memory == nullptr) throw std::bad_alloc();
-    return memory;
-  }
-
   const alidade_filter_call* call_;
 };
 

@@ -5,6 +5,7 @@
 
 #include <alidade/detail/factor_type.hpp>
 #include <alidade/detail/filter_type.hpp>
+#include <alidade/detail/index_type.hpp>
 #include <alidade/detail/initialiser_type.hpp>
 #include <alidade/detail/loss_type.hpp>
 #include <alidade/detail/matcher_type.hpp>
@@ -21,6 +22,8 @@ constexpr const alidade_component* table_of() {
     return &detail::InitialiserType<Component>::kTable.component;
   } else if constexpr (detail::Filter<Component>) {
     return &detail::FilterType<Component>::kTable.component;
+  } else if constexpr (detail::NeighbourIndex<Component>) {
+    return &detail::IndexType<Component>::kTable.component;
   } else if constexpr (detail::Matcher<Component>) {
     return &detail::MatcherType<Component>::kTable.component;
   } else if constexpr (detail::Reduction<Component>) {

@@ -36,6 +36,10 @@ add_executable(bench_filters filters.cpp)
 target_link_libraries(bench_filters PRIVATE bench_workloads)
 add_dependencies(bench_filters shipped_plugins)
 
+add_executable(bench_registration registration.cpp)
+target_link_libraries(bench_registration PRIVATE bench_workloads Eigen3::Eigen)
+add_dependencies(bench_registration shipped_plugins)
+
 if(TARGET pcl_peer)
   add_executable(bench_pcl pcl.cpp)
   target_link_libraries(bench_pcl PRIVATE bench_workloads pcl_peer)

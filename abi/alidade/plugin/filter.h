@@ -9,6 +9,7 @@
 #include <alidade/options.h>
 #include <alidade/plugin/entry.h>
 #include <alidade/plugin/host.h>
+#include <alidade/plugin/index.h>
 
 /// An option, within its range or choices. This struct never grows.
 typedef struct alidade_option_value {
@@ -53,6 +54,8 @@ struct alidade_filter_call {
   alidade_status (*wait)(const alidade_filter_call* call);
   /// Like the host's `fail`, where the fault is in the caller's cloud or options.
   alidade_status (*refuse)(const alidade_filter_call* call, const char* message);
+  /// Queues a search among the input's points, in the context's neighbour index.
+  alidade_status (*search)(const alidade_filter_call* call, const alidade_search* search);
 };
 
 typedef struct alidade_filter {

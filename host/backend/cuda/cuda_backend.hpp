@@ -46,6 +46,7 @@ class CudaBackend final : public Backend {
   void run(const alidade_host& host, const GraphOperation& operation) override;
   void run(const alidade_host& host, const ModelOperation& operation) override;
   void run(const alidade_host& host, const MatchOperation& operation) override;
+  void run(const alidade_host& host, const PairingOperation& operation) override;
   void solve_dense(const alidade_host& host, double* matrix, std::int32_t size, double* vector,
                    std::int32_t* failed) override;
   void run(const alidade_host& host, const CholeskyOperation& operation) override;

@@ -38,13 +38,14 @@ PointField* PointFields::find(std::string_view name) {
   return found != all().end() ? &*found : nullptr;
 }
 
-void PointFields::read(Device& device, const alidade_cloud_view& cloud) {
+void PointFields::read(Device& device, const alidade_cloud_view& cloud, bool positions_only) {
   check_range(cloud.point_count, 0, ALIDADE_MAX_COUNT, "input.point_count");
   check_range(cloud.field_count, 0, kMostFields, "input.field_count");
   clear();
   for (std::int32_t i = 0; i < cloud.field_count; ++i) {
     const alidade_named_array& given = sized_element(cloud.fields, i, "input.fields");
     const std::string_view name = required_name(given.name, "a field's name");
+    if (positions_only && std::ranges::find(kPositionNames, name) == kPositionNames.end()) continue;
     if (find(name) != nullptr) refuse("the cloud has two fields named '{}'", name);
     const Argument values =
         read_argument(device, given.values, [&] { return fmt::format("the field '{}'", name); });
@@ -55,7 +56,7 @@ void PointFields::read(Device& device, const alidade_cloud_view& cloud) {
     }
     add(name, matrix).in_reach = in_reach(device, values.on_host) || matrix.rows == 0;
   }
-  check_positions();
+  check_positions(cloud);
   upload_structs(device);
   for (PointField& field : all()) {
     if (field.in_reach) continue;
@@ -106,11 +107,15 @@ void PointFields::upload_structs(Device& device) {
   }
 }
 
-void PointFields::check_positions() {
-  for (const char* name : {"x", "y", "z"}) {
+void PointFields::check_positions(const alidade_cloud_view& cloud) {
+  for (const char* name : kPositionNames) {
     const PointField* field = find(name);
     if (field == nullptr) {
-      refuse("the cloud has no field '{}'; it has: {}", name, join_names(all(), &PointField::name));
+      std::vector<alidade_named_array> given(cloud.field_count);
+      for (std::int32_t i = 0; i < cloud.field_count; ++i)
+        given[i] = sized_element(cloud.fields, i, "");
+      refuse("the cloud has no field '{}'; it has: {}", name,
+             join_names(given, &alidade_named_array::name));
     }
     const StridedMatrix& axis = field->matrix;
     if (axis.columns != 1 || axis.type != find("x")->matrix.type || axis.type < ALIDADE_FLOAT32) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,6 +11,8 @@
 #include "host/backend/device.hpp"
 
 namespace alidade::host {
+
+inline constexpr std::array kPositionNames{"x", "y", "z"};
 
 struct PointField {
   std::string name;
@@ -22,7 +25,22 @@ struct PointField {
 class PointFields {
  public:
   /// Takes a caller's cloud, checked. What kernels cannot reach is uploaded.
-  void read(Device& device, const alidade_cloud_view& cloud);
+  void read(Device& device, const alidade_cloud_view& cloud, bool positions_only = false);
+  /// Reads a caller's x, y and z, and calls `use` with a view of them that kernels can reach. When
+  /// it returns or throws, the device is done with the caller's arrays.
+  template <class Use>
+  void borrow_positions(Device& device, const alidade_cloud_view& cloud, const Use& use) {
+    try {
+      read(device, cloud, true);
+      use(view(cloud.point_count, device.facts().kind, device.facts().index, 2));
+    } catch (...) {
+      clear();
+      device.wait();
+      throw;
+    }
+    clear();
+    device.wait();
+  }
   void clear();
   PointField& add(std::string_view name, const StridedMatrix& matrix, Buffer<char> memory = {});
 
@@ -35,7 +53,7 @@ class PointFields {
                                  std::int64_t least_rank);
 
  private:
-  void check_positions();
+  void check_positions(const alidade_cloud_view& cloud);
   void upload_structs(Device& device);
 
   std::vector<PointField> fields_;

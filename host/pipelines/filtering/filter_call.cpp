@@ -1,25 +1,12 @@
 #include "host/pipelines/filtering/filter_call.hpp"
 
-#include "host/graph/plugin_call.hpp"
+#include "host/arguments.hpp"
 
 namespace alidade::host {
-
-template <class Result, class Serve>
-Result FilterCall::lend(const alidade_filter_call* call, Result failed,
-                        const Serve& serve) noexcept {
-  FilterCall& owner = *reinterpret_cast<const Services*>(call)->owner;
-  try {
-    return serve(owner);
-  } catch (...) {
-    if (!owner.failure_) owner.failure_ = std::current_exception();
-    return failed;
-  }
-}
 
 alidade_filter_call FilterCall::services() {
   using Call = const alidade_filter_call*;
   alidade_filter_call table{};
-  table.struct_size = sizeof table;
   table.choose = [](Call call, std::int32_t capacity) {
     return lend<std::int32_t*>(call, nullptr,
                                [&](FilterCall& own) { return own.choose(capacity); });
@@ -34,14 +21,10 @@ alidade_filter_call FilterCall::services() {
       return own.destinations.data();
     });
   };
-  table.report = [](Call call, std::int64_t bytes) {
-    return lend<void*>(call, nullptr, [&](FilterCall& own) {
-      return own.reports_.emplace_back(own.device_->allocate_report<char>(bytes)).data();
-    });
-  };
-  table.wait = [](Call call) {
-    return lend<alidade_status>(call, ALIDADE_DEVICE_ERROR, [](FilterCall& own) {
-      own.device_->wait();
+  table.search = [](Call call, const alidade_search* search) {
+    return lend<alidade_status>(call, ALIDADE_PLUGIN_ERROR, [&](FilterCall& own) {
+      if (!own.index_->is_built()) own.index_->build(*call->input);
+      own.index_->search(sized(search, "search"));
       return ALIDADE_OK;
     });
   };
@@ -73,26 +56,17 @@ void* FilterCall::write(const char* name, alidade_element_type type, std::int64_
 }
 
 void FilterCall::run(const Filter& filter, const alidade_cloud_view& input,
-                     const alidade_option_value* options) {
+                     const alidade_option_value* options, PointIndex& index) {
+  index_ = &index;
   capacity_ = static_cast<std::int32_t>(input.point_count);
   const auto reported = device_->allocate_report<alidade_filter_counts>(1);
   *reported.data() = {capacity_, 0, 0};
-  Services lent{services(), this};
-  lent.table.input = &input;
-  lent.table.options = options;
-  lent.table.counts = reported.data();
-  try {
-    call_plugin(*device_, filter, filter.run, lent.table);
-  } catch (...) {
-    device_->wait();
-    if (!failure_) throw;
-  }
+  alidade_filter_call table = services();
+  table.input = &input;
+  table.options = options;
+  table.counts = reported.data();
+  call(filter, filter.run, table);
   device_->wait();
-  try {
-    if (failure_) std::rethrow_exception(failure_);
-  } catch (const Error& cause) {
-    fail(cause.status(), "{}: {}", filter.name, cause.what());
-  }
   counts = *reported.data();
   if (counts.points < 0 || counts.points > capacity_) {
     fail(ALIDADE_PLUGIN_ERROR, "{} gave {} points in room for {}", filter.name, counts.points,
@@ -101,7 +75,6 @@ void FilterCall::run(const Filter& filter, const alidade_cloud_view& input,
 }
 
 void FilterCall::clear() {
-  failure_ = nullptr;
   rows = {};
   written.clear();
   destinations = {};

@@ -4,8 +4,9 @@
 
 namespace alidade::host {
 
-Filtering::Filtering(Device& device, Registry& registry, alidade_device_kind place)
-    : device_(&device), registry_(&registry), call_(device) {
+Filtering::Filtering(Device& device, Registry& registry, const std::string& index_name,
+                     alidade_device_kind place)
+    : device_(&device), registry_(&registry), index_(device, registry, index_name), call_(device) {
   if (place != ALIDADE_CPU && place != device.facts().kind) {
     refuse("device is {}; a cloud is on the host or on the context's device", place);
   }
@@ -58,12 +59,13 @@ void Filtering::run(std::string_view name, const alidade_cloud_view& input,
   const std::int64_t points = input.point_count;
   const auto clear = [&] {
     input_.clear();
+    index_.clear();
     call_.clear();
     next_fields_.clear();
   };
   try {
     input_.read(*device_, input);
-    call_.run(filter, input_.view(points, facts.kind, facts.index, 2), checked.values());
+    call_.run(filter, input_.view(points, facts.kind, facts.index, 2), checked.values(), index_);
     assemble();
     auto destinations = deliver(std::move(call_.destinations), points);
     const std::int32_t index = info_.device == ALIDADE_CPU ? 0 : facts.index;

@@ -14,10 +14,12 @@ namespace alidade::host {
 /// A cloud, with all that one filter after another needs to fill it without allocating.
 class Filtering {
  public:
-  Filtering(Device& device, Registry& registry, alidade_device_kind place);
+  Filtering(Device& device, Registry& registry, const std::string& index_name,
+            alidade_device_kind place);
 
   void run(std::string_view name, const alidade_cloud_view& input, const OptionValues& options);
   [[nodiscard]] const alidade_cloud_info& info() const { return info_; }
+  PointFields& fields() { return fields_; }
 
  private:
   const FilterOptions& options_for(const Filter& filter, const OptionValues& given);
@@ -31,6 +33,7 @@ class Filtering {
   Registry* registry_;
   std::map<const Filter*, std::unique_ptr<FilterOptions>> options_;
   PointFields input_;
+  PointIndex index_;
   FilterCall call_;
   PointFields fields_, next_fields_;  // apart, since the input may be the present ones
   Buffer<std::int32_t> destinations_;

@@ -1,0 +1,207 @@
+// Iterative closest points: pair the points, let the solver take a step, and again.
+#include "host/pipelines/registration/registration.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/pipelines/registration/geometry.hpp"
+
+namespace alidade::host {
+namespace {
+
+constexpr double kGrainsOfReach = 8;
+constexpr double kRadiiOfArm = 8;
+
+/// Tells when the poses of a registration have come to rest.
+class Settling {
+ public:
+  Settling(const PoseValue& start, double radius) : radius_(radius) { recent_.fill(start); }
+
+  /// Returns how far the points may have left to go.
+  double after(const PoseValue& pose) {
+    const double step = distance_between(pose, recent_[0], radius_);
+    // Steps that shrink slowly, as those between points do, add up to many times their length.
+    const double rate = step < kSlowestRate * last_step_ ? step / last_step_ : kSlowestRate;
+    double left = step / (1 - rate);
+    // A few pairs that change back and forth would keep the pose circling for ever.
+    for (const PoseValue& earlier : recent_) {
+      left = std::min(left, distance_between(pose, earlier, radius_) / (1 - kSlowestRate));
+    }
+    std::shift_right(recent_.begin(), recent_.end(), 1);
+    recent_[0] = pose;
+    last_step_ = step;
+    return left;
+  }
+  [[nodiscard]] double last_step() const { return last_step_; }
+
+ private:
+  static constexpr double kSlowestRate = 0.9;
+
+  std::array<PoseValue, 8> recent_{};
+  double radius_, last_step_ = 0;
+};
+
+void name_ending(alidade_alignment& alignment) {
+  constexpr std::pair<const char*, const char*> kEndings[]{
+      {"aligned", "the source has come to rest on the target"},
+      {"still_moving", "the source was still moving; give a better guess, or more max_iterations"},
+      {"no_overlap",
+       "too little of the source lies on the target; give a better guess, or a greater "
+       "max_distance"},
+      {"degenerate",
+       "the surfaces that meet leave a motion free, as one plane or a corridor does; if the "
+       "clouds have more shape than that, give a better guess"}};
+  std::tie(alignment.ending_name, alignment.reason) = kEndings[alignment.ending];
+}
+
+}  // namespace
+
+Registration::Registration(Device& device, Registry& registry, const std::string& index_name,
+                           const OptionValues& options)
+    : device_(&device),
+      registry_(&registry),
+      index_name_(&index_name),
+      options_(registry, CheckedOptions("registration", RegistrationOptions::table(), options)),
+      step_options_(step_options()),
+      source_(std::make_unique<Surface>(device, registry, index_name)) {}
+
+// It is made in the source's place, so that a failure leaves the old one.
+void Registration::set_target(const alidade_cloud_view& cloud) {
+  last_pose_.reset();
+  auto spare = target_ ? nullptr : std::make_unique<Surface>(*device_, *registry_, *index_name_);
+  source_->prepare(cloud, options_.leaf, options_);
+  if (spare) target_ = std::move(spare);
+  std::swap(source_, target_);
+}
+
+double Registration::max_distance() const {
+  return options_.max_distance > 0 ? options_.max_distance : kGrainsOfReach * target_->grain();
+}
+
+Pairs Registration::pairs_at(const double* pose) const {
+  return {{source_->positions(), source_->centre(), pose},
+          source_->normals(),
+          target_->positions(),
+          target_->normals(),
+          partners_.data(),
+          kRadiiOfArm * source_->radius()};
+}
+
+Registration::Pairing Registration::pair(PairGraph& graph, double scale) {
+  const std::int64_t count = source_->count();
+  const Pairs pairs = pairs_at(graph.pose());
+  const alidade_element_type type = pairs.target.wide ? ALIDADE_FLOAT64 : ALIDADE_FLOAT32;
+  const auto memory = device_->allocate<double>(3 * count);
+  Triples moved{{}, pairs.target.wide};
+  std::array<alidade_array, 3> axes{};
+  std::array<alidade_named_array, 3> fields{};
+  for (int k = 0; k < 3; ++k) {
+    moved.axes[k] = memory.data() + k * count;
+    axes.at(k) = alidade_matrix(moved.axes[k], type, count, 1);
+    axes.at(k).device = device_->facts().kind;
+    axes.at(k).device_index = device_->facts().index;
+    fields.at(k) = {sizeof(alidade_named_array), kPositionNames.at(k), &axes.at(k)};
+  }
+  const alidade_cloud_view queries{sizeof queries, 3, count, fields.data()};
+  device_->run(MovePoints{source_->count(), pairs.source, moved});
+  target_->index().search(
+      {0, 1, max_distance(), &queries, partners_.data(), nullptr, nullptr, nullptr, nullptr});
+
+  const auto sums = graph.write(pairs, scale);
+  Pairing found{{}, sums.of[WritePairs::kInliers], sums.of[WritePairs::kSquares], scale};
+  std::copy_n(sums.of + WritePairs::kPose, found.pose.size(), found.pose.begin());
+  return found;
+}
+
+// The loss starts wide, or it would take the gaps of a poor guess for outliers. It narrows as the
+// steps do.
+Registration::Pairing Registration::iterate(PairGraph& graph, alidade_alignment& alignment) {
+  // Without normals, even a perfect pair is as far apart as the points are.
+  const bool across = options_.offsets[WritePairs::kTargetNormal] >= 0;
+  const double last_scale =
+      options_.loss_scale > 0 ? options_.loss_scale : (across ? 0.25 : 2) * target_->grain();
+  double scale = options_.loss != nullptr ? std::max(max_distance() / 2, last_scale) : last_scale;
+  Pairing now = pair(graph, scale);
+  Settling settling(now.pose, source_->radius());
+  alignment.ending = ALIDADE_STILL_MOVING;
+  while (now.inliers > 0 && alignment.iterations < options_.max_iterations) {
+    graph.step(step_options_);
+    ++alignment.iterations;
+    const bool was_narrow = now.scale == last_scale;
+    now = pair(graph, scale);
+    const double left = settling.after(now.pose);
+    if (left <= options_.tolerance * target_->leaf() && was_narrow) {
+      alignment.ending = ALIDADE_ALIGNED;
+      break;
+    }
+    scale = std::clamp(std::min(left, 3 * settling.last_step()), last_scale,
+                       std::max(0.9 * scale, last_scale));
+    if (scale != now.scale) graph.write(pairs_at(graph.pose()), now.scale = scale);
+  }
+  return now;
+}
+
+void Registration::judge(PairGraph& graph, const Pairing& last, alidade_alignment& alignment) {
+  const auto contacts = device_->allocate_report<Totals<SumContacts::kSums>>(1);
+  device_->run(
+      SumContacts{source_->count(), pairs_at(graph.pose()), target_->grain(), contacts.data()});
+  const PairGraph::Fit fit = graph.fit();
+  const double touching = contacts.data()->of[SumContacts::kCount];
+  alignment.inliers = static_cast<std::int64_t>(last.inliers);
+  alignment.rmse = std::sqrt(last.squares / std::max(last.inliers, 1.0));
+  alignment.overlap = std::min(touching / std::clamp(target_->count(), 1, source_->count()), 1.0);
+  alignment.constraint = least_constraint(*contacts.data());
+
+  // Clouds that are copies of each other would have information without limit.
+  constexpr double kLeastLeavesOfNoise = 1e-4;
+  const double least_noise = kLeastLeavesOfNoise * alignment.leaf / last.scale;
+  describe_motion(last.pose, source_->centre(), fit,
+                  std::max(fit.squares / std::max(touching - 6, 1.0), least_noise * least_noise),
+                  alignment);
+  if (touching == 0 || alignment.overlap < options_.min_overlap) {
+    alignment.ending = ALIDADE_NO_OVERLAP;
+  } else if (alignment.constraint < options_.min_constraint) {
+    alignment.ending = ALIDADE_DEGENERATE;
+  }
+}
+
+alidade_alignment Registration::align(const alidade_cloud_view& source, const double* guess) {
+  if (!target_) refuse("there is no target; call alidade_registration_set_target first");
+  centred_pose(guess, {});
+  last_pose_.reset();
+  source_->prepare(source, target_->leaf(), options_);
+  PoseValue pose = centred_pose(guess, source_->centre());
+  alidade_alignment alignment{};
+  alignment.points = source_->count();
+  alignment.leaf = target_->leaf();
+  alignment.max_distance = max_distance();
+  if (source_->count() == 0) {
+    alignment.ending = ALIDADE_NO_OVERLAP;
+    describe_motion(pose, source_->centre(), {}, 1, alignment);
+  } else {
+    partners_ = {};
+    partners_ = device_->allocate<std::int32_t>(source_->count());
+    PairGraph graph(*device_, *registry_, options_, source_->count(), pose);
+    const Pairing last = iterate(graph, alignment);
+    judge(graph, last, alignment);
+    pose = last.pose;
+  }
+  name_ending(alignment);
+  last_pose_ = pose;
+  return alignment;
+}
+
+void Registration::read_inliers(const alidade_array* to) {
+  if (!last_pose_) refuse("no source has been aligned with the present target");
+  const std::int64_t count = source_->count();
+  const auto pose = device_->upload(std::span<const double>(*last_pose_));
+  const auto listed = device_->allocate<double>(6 * count);
+  device_->run(ListPairedPoints{source_->count(), pairs_at(pose.data()), listed.data()});
+  auto rows = device_->download(reinterpret_cast<std::array<double, 6>*>(listed.data()), count);
+  std::erase_if(rows, [](const std::array<double, 6>& row) { return std::isnan(row[3]); });
+  const auto inliers = device_->upload(rows);
+  write_out(*device_, matrix_of(reinterpret_cast<double*>(inliers.data()), std::ssize(rows), 6), to,
+            "pairs");
+}
+
+}  // namespace alidade::host

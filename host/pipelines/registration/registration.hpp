@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+
+#include <alidade/registration.h>
+
+#include "host/pipelines/registration/pair_graph.hpp"
+#include "host/pipelines/registration/surface.hpp"
+
+namespace alidade::host {
+
+/// As registration.h describes it.
+class Registration {
+ public:
+  Registration(Device& device, Registry& registry, const std::string& index_name,
+               const OptionValues& options);
+
+  void set_target(const alidade_cloud_view& cloud);
+  alidade_alignment align(const alidade_cloud_view& source, const double* guess);
+  void read_inliers(const alidade_array* to);
+
+ private:
+  /// What the last pairing found.
+  struct Pairing {
+    PoseValue pose;
+    double inliers, squares;
+    double scale;  ///< Of the residuals.
+  };
+
+  [[nodiscard]] double max_distance() const;
+  [[nodiscard]] Pairs pairs_at(const double* pose) const;
+  Pairing pair(PairGraph& graph, double scale);
+  /// Returns the last pairing, and sets the count of iterations and whether they came to rest.
+  Pairing iterate(PairGraph& graph, alidade_alignment& alignment);
+  void judge(PairGraph& graph, const Pairing& last, alidade_alignment& alignment);
+
+  Device* device_;
+  Registry* registry_;
+  const std::string* index_name_;
+  RegistrationOptions options_;
+  SolveOptions step_options_;
+  std::unique_ptr<Surface> target_, source_;
+  Buffer<std::int32_t> partners_;
+  std::optional<PoseValue> last_pose_;  // while the partners are an alignment's
+};
+
+}  // namespace alidade::host
