@@ -3,6 +3,10 @@ foreach(name match solve)
   target_link_libraries(example_${name} PRIVATE alidade::alidade)
 endforeach()
 
+add_executable(example_lidar_loop
+  lidar_loop/main.cpp lidar_loop/mapper.cpp lidar_loop/simulation.cpp)
+target_link_libraries(example_lidar_loop PRIVATE alidade::alidade alidade::sdk)
+
 add_executable(example_visual_inertial
   visual_inertial/estimator.cpp visual_inertial/main.cpp visual_inertial/simulation.cpp)
 target_link_libraries(example_visual_inertial PRIVATE alidade::alidade alidade::sdk)
