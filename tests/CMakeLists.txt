@@ -39,7 +39,7 @@ endif()
 add_executable(alidade_tests ${test_sources})
 target_link_libraries(alidade_tests PRIVATE test_support)
 add_dependencies(alidade_tests
-  acme alidade_cli example_match example_solve example_visual_inertial test_plugins)
+  acme alidade_cli example_lidar_loop example_match example_solve example_visual_inertial test_plugins)
 if(ALIDADE_CUDA)
   target_link_libraries(alidade_tests PRIVATE CUDA::cudart_static)
 endif()
@@ -51,7 +51,7 @@ catch_discover_tests(alidade_tests PROPERTIES ${skip})
 
 # A program of its own, so that the others run where OpenCV is absent.
 if(OPENCV_INCLUDE_DIR AND OPENCV_CORE_LIBRARY AND OPENCV_FEATURES2D_LIBRARY)
-  add_executable(opencv_tests oracles/opencv.cpp)
+  add_executable(opencv_tests oracles/opencv.cpp oracles/opencv_dot.cpp)
   target_include_directories(opencv_tests SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
   target_link_libraries(opencv_tests PRIVATE
     test_support ${OPENCV_FEATURES2D_LIBRARY} ${OPENCV_CORE_LIBRARY})
@@ -63,7 +63,7 @@ else()
 endif()
 
 if(TARGET pcl_peer)
-  add_executable(pcl_tests oracles/pcl_files.cpp oracles/pcl_filters.cpp)
+  add_executable(pcl_tests oracles/pcl_files.cpp oracles/pcl_filters.cpp oracles/pcl_neighbours.cpp)
   target_link_libraries(pcl_tests PRIVATE pcl_peer test_support)
   add_dependencies(pcl_tests outside shipped_plugins)
   catch_discover_tests(pcl_tests PROPERTIES ${skip})

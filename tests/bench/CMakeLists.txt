@@ -42,7 +42,7 @@ add_dependencies(bench_registration shipped_plugins)
 
 if(TARGET pcl_peer)
   add_executable(bench_pcl pcl.cpp)
-  target_link_libraries(bench_pcl PRIVATE bench_workloads pcl_peer)
+  target_link_libraries(bench_pcl PRIVATE bench_workloads pcl_peer Eigen3::Eigen)
   add_dependencies(bench_pcl shipped_plugins)
 endif()
 

@@ -7,8 +7,8 @@
 #include "tests/bench/problems.hpp"
 #include "tests/bench/workloads.hpp"
 #include "tests/oracles/pcl_peer.hpp"
-#include "tests/scenes/data.hpp"
 #include "tests/scenes/scan.hpp"
+#include "tests/scenes/scan_pair.hpp"
 
 namespace alidade::bench {
 namespace {
@@ -74,6 +74,51 @@ void time_voxel_grid(Race& race, const std::string& detail, const Points& points
       [&](int) { pcl_peer::voxel_grid(points, {leaf, leaf, leaf}); }, kGoal);
 }
 
+void time_neighbours(Race& race, const std::string& detail, const Points& points, double radius) {
+  constexpr int kNeighbours = 20, kLeast = 5;
+  race.filter("statistical-outliers", detail, points,
+              Options().set("neighbours", kNeighbours).set("deviations", 2),
+              [&](int) { pcl_peer::statistical_outliers(points, kNeighbours, 2, false); });
+  race.filter("radius-outliers", detail, points,
+              Options().set("radius", radius).set("min_neighbours", kLeast),
+              [&](int) { pcl_peer::radius_outliers(points, radius, kLeast, false); });
+  race.filter("normals", "of 20, " + detail, points, Options().set("neighbours", kNeighbours),
+              [&](int threads) { pcl_peer::normals(points, kNeighbours, 0, {}, threads); });
+  race.filter("normals", "in a radius, " + detail, points, Options().set("radius", radius),
+              [&](int threads) { pcl_peer::normals(points, 0, radius, {}, threads); });
+}
+
+void print_error(const char* whose, const double* found, const scenes::ScanPair& pair) {
+  const scenes::MotionError error(found, pair.target_from_source);
+  fmt::print("  {} is {:.1f} cm and {:.2f} degrees from the published transform\n", whose,
+             100 * error.shift, error.degrees);
+}
+
+/// From raw clouds. PCL gets the leaf and the reach that the defaults choose.
+void time_registration(Race& race) {
+  const std::string name = "registration";
+  if (!race.wants(name)) return;
+  const scenes::ScanPair pair;
+  const Points source = pcl_peer::copy_of(pair.source.view());
+  const Points target = pcl_peer::copy_of(pair.target.view());
+  alidade_alignment found{};
+  pcl_peer::Matrix theirs{};
+  const auto ours = [&](Context& context) -> Race::Job {
+    return [&, registration = std::make_shared<Registration>(context)] {
+      registration->set_target(target.view());
+      found = registration->align(source.view());
+    };
+  };
+  race.run(name, kGoal, ours, [&](int) {
+    theirs = pcl_peer::generalised_icp(source, target, static_cast<float>(found.leaf),
+                                       found.max_distance);
+  });
+  fmt::print("  leaf {:.3g}, reach {:.3g}; {} after {} iterations\n", found.leaf,
+             found.max_distance, found.ending_name, found.iterations);
+  print_error("Alidade", found.transform, pair);
+  print_error("PCL", theirs.data(), pair);
+}
+
 void run(std::span<char*> arguments) {
   Race race(arguments);
   for (const auto& [count, side] : {std::pair{120000, 15}, {1000000, 32}, {10000000, 100}}) {
@@ -86,10 +131,12 @@ void run(std::span<char*> arguments) {
     fmt::print("There is no {}, so the public clouds are not timed.\n", folder.string());
     return;
   }
-  const Points scan = pcl_peer::copy_of(CloudFile(folder / "cupcl_sample.pcd").view());
-  time_voxel_grid(race, "cupcl_sample", scan, 0.2F);
-  time_voxel_grid(race, "office1", pcl_peer::copy_of(CloudFile(folder / "office1.pcd").view()),
-                  0.02F);
+  for (const auto& [name, length] : {std::pair{"cupcl_sample", 0.2F}, {"office1", 0.02F}}) {
+    const Points points = pcl_peer::copy_of(CloudFile(folder / fmt::format("{}.pcd", name)).view());
+    time_voxel_grid(race, name, points, length);
+    time_neighbours(race, name, pcl_peer::finite(points), 2 * length);
+  }
+  time_registration(race);
 }
 
 }  // namespace
