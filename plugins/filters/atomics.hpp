@@ -1,4 +1,4 @@
-// Updates of integers whose outcome does not depend on their order.
+// Updates of integers whose outcome does not depend on their order, for a team's update_each.
 #pragma once
 
 #include <cstdint>
@@ -9,13 +9,12 @@ namespace alidade::filters {
 
 using Wide = unsigned long long;  // as CUDA's atomics spell 64 bits
 
-/// Most find their bit set already, and reading is much cheaper than an update.
-ALIDADE_FN void set_bit(std::uint32_t* word, std::uint32_t bit) {
+/// Reading is cheaper than an update, so it comes first where the bit is likely to be set already.
+ALIDADE_FN void set_bit(std::uint32_t* word, std::uint32_t bit, [[maybe_unused]] bool likely_set) {
 #ifdef __CUDA_ARCH__
-  if ((*word & bit) == 0) atomicOr(word, bit);
+  if (!likely_set || (*word & bit) == 0) atomicOr(word, bit);
 #else
-  if ((__atomic_load_n(word, __ATOMIC_RELAXED) & bit) == 0)
-    __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
+  *word |= bit;
 #endif
 }
 
@@ -24,7 +23,7 @@ ALIDADE_FN std::int32_t count_one(std::int32_t* count) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(count, 1);
 #else
-  return __atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
+  return (*count)++;
 #endif
 }
 
@@ -32,10 +31,7 @@ ALIDADE_FN void raise_to(Wide* greatest, Wide value) {
 #ifdef __CUDA_ARCH__
   if (*greatest < value) atomicMax(greatest, value);
 #else
-  Wide seen = __atomic_load_n(greatest, __ATOMIC_RELAXED);
-  while (seen < value && !__atomic_compare_exchange_n(greatest, &seen, value, true,
-                                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-  }
+  *greatest = *greatest < value ? value : *greatest;
 #endif
 }
 

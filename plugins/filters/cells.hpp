@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "votes.hpp"
+#include "ranking.hpp"
 
 namespace alidade::filters {
 
@@ -26,14 +26,33 @@ struct Cells {
     return ordinal_of(whole) + (ordinal_of(scaled) - ordinal_of(static_cast<T>(whole)));
   }
 
-  ALIDADE_FN bool operator()(std::int64_t point, Parts& parts) const {
-    const Triple<T> position = positions[point];
+  [[nodiscard]] ALIDADE_FN Triple<T> fetch(std::int64_t point) const { return positions[point]; }
+  ALIDADE_FN bool split(const Triple<T>& position, Parts& parts) const {
     if (!position.is_finite()) return false;
     ALIDADE_UNROLL
     for (int k = 0; k < 3; ++k) parts[k] = ordinal(position[k] * per_unit[k]) - least[k];
     return true;
   }
 };
+
+/// Of numbers that are not NaN, in the way that is one instruction on each device.
+template <class T>
+ALIDADE_FN T lesser(T a, T b) {
+#ifdef __CUDA_ARCH__
+  return fmin(a, b);
+#else
+  return a < b ? a : b;
+#endif
+}
+
+template <class T>
+ALIDADE_FN T greater(T a, T b) {
+#ifdef __CUDA_ARCH__
+  return fmax(a, b);
+#else
+  return a > b ? a : b;
+#endif
+}
 
 /// What one pass learns of the finite points.
 template <class T>
@@ -45,32 +64,67 @@ struct Survey {
   ALIDADE_FN Survey operator+(Survey other) const {
     ALIDADE_UNROLL
     for (int k = 0; k < 3; ++k) {
-      other.least[k] = least[k] < other.least[k] ? least[k] : other.least[k];
-      other.greatest[k] = greatest[k] > other.greatest[k] ? greatest[k] : other.greatest[k];
-      other.smallest[k] = smallest[k] < other.smallest[k] ? smallest[k] : other.smallest[k];
+      other.least[k] = lesser(least[k], other.least[k]);
+      other.greatest[k] = greater(greatest[k], other.greatest[k]);
+      other.smallest[k] = lesser(smallest[k], other.smallest[k]);
     }
     other.count += count;
     return other;
   }
 
-  [[nodiscard]] BitSpan span(int axis) const {
-    BitSpan used = BitSpan(exact_of(least[axis])) + BitSpan(exact_of(greatest[axis]));
-    if (isfinite(smallest[axis])) used.low = exact_of(smallest[axis]).exponent;
+  [[nodiscard]] ALIDADE_FN BitSpan span(int axis) const {
+    BitSpan used;
+    if (!isfinite(smallest[axis])) return used;
+    const T largest = greater(-least[axis], greatest[axis]);
+    used.low = exact_of(smallest[axis]).exponent;
+    used.high = exact_of(largest).exponent + std::numeric_limits<T>::digits;
     return used;
   }
 };
 
-template <class T>
-struct SurveyPoint {
-  clouds::Vectors<T> positions;
+#if __CUDA_ARCH__ >= 800
+/// As integers that sort the same, each number takes one instruction in place of five shuffles.
+__device__ inline Survey<float> warp_sum(Survey<float> survey) {
+  using kernel::kWholeWarp;
+  using matching::real_distance, matching::real_score;
+  ALIDADE_UNROLL
+  for (int k = 0; k < 3; ++k) {
+    survey.least[k] = real_distance(__reduce_min_sync(kWholeWarp, real_score(survey.least[k])));
+    survey.greatest[k] =
+        real_distance(__reduce_max_sync(kWholeWarp, real_score(survey.greatest[k])));
+    survey.smallest[k] =
+        real_distance(__reduce_min_sync(kWholeWarp, real_score(survey.smallest[k])));
+  }
+  survey.count = warp_sum(survey.count);
+  return survey;
+}
+#endif
 
-  ALIDADE_FN Survey<T> operator()(std::int64_t point) const {
-    const Triple<T> position = positions[point];
-    if (!position.is_finite()) return {};
-    const auto size = [&](int k) {
-      return position[k] != 0 ? static_cast<T>(fabs(position[k])) : T{INFINITY};
-    };
-    return {position, position, {{size(0), size(1), size(2)}}, 1};
+template <class T>
+ALIDADE_FN Survey<T> survey_of(const Triple<T>& position) {
+  if (!position.is_finite()) return {};
+  const auto size = [&](int k) {
+    return position[k] != 0 ? static_cast<T>(fabs(position[k])) : T{INFINITY};
+  };
+  return {position, position, {{size(0), size(1), size(2)}}, 1};
+}
+
+/// The box of cells round the finite points.
+struct CellBox {
+  Parts least{}, size{};           ///< The size less 1.
+  std::int32_t endless_axis = -1;  ///< One on which a point's cell is not finite.
+
+  template <class T>
+  ALIDADE_FN CellBox(const Survey<T>& survey, const Triple<T>& per_unit) {
+    if (survey.count == 0) return;
+    ALIDADE_UNROLL
+    for (int k = 2; k >= 0; --k) {
+      const T low = survey.least[k] * per_unit[k];
+      const T high = survey.greatest[k] * per_unit[k];
+      if (!isfinite(low) || !isfinite(high)) endless_axis = k;
+      least[k] = Cells<T>::ordinal(low);
+      size[k] = Cells<T>::ordinal(high) - least[k];
+    }
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 
 #include <alidade/clouds/columns.hpp>
@@ -31,6 +32,8 @@ ALIDADE_FN Exact unpack(const void* number) {
           biased != kGreatest};
 }
 
+ALIDADE_FN Exact exact_of(const Exact& number) { return number; }
+
 template <class T>
 ALIDADE_FN Exact exact_of(T value) {
   if constexpr (std::is_unsigned_v<T>) {
@@ -55,6 +58,25 @@ ALIDADE_FN Exact exact_of(T value, bool squared) {
   if constexpr (sizeof(T) == 8)
     return exact_of(static_cast<double>(value) * static_cast<double>(value));
   return {exact.magnitude * exact.magnitude, 2 * exact.exponent, false, exact.finite};
+}
+
+/// An integer that sorts as the value does.
+template <class T>
+ALIDADE_FN std::uint64_t ordinal_of(T value) {
+  constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
+  if constexpr (std::is_unsigned_v<T>) {
+    return value;
+  } else if constexpr (std::is_integral_v<T>) {
+    return static_cast<std::uint64_t>(std::int64_t{value}) ^ kSign;
+  } else {
+    std::conditional_t<sizeof value == 8, std::int64_t,
+                       std::conditional_t<sizeof value == 4, std::int32_t, std::int16_t>>
+        bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    const auto magnitude =
+        static_cast<std::uint64_t>(bits & std::numeric_limits<decltype(bits)>::max());
+    return bits < 0 ? kSign - magnitude : kSign + magnitude;
+  }
 }
 
 ALIDADE_FN int bit_length(std::uint64_t value) {
@@ -93,14 +115,17 @@ ALIDADE_FN std::int64_t digit_of(const Exact& number, int low, int width) {
   return number.negative ? -digit : digit;
 }
 
+/// From -1022 to 1023.
+ALIDADE_FN double power_of_two(int power) {
+  const std::uint64_t bits = static_cast<std::uint64_t>(power + 1023) << 52;
+  double value = 0;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
 /// ldexp, without its call for the usual powers.
 ALIDADE_FN double scaled(double value, int power) {
-  constexpr int kBias = 1023;
-  if (power <= -kBias || power >= kBias) return ldexp(value, power);
-  const std::uint64_t bits = static_cast<std::uint64_t>(power + kBias) << 52;
-  double factor = 0;
-  memcpy(&factor, &bits, sizeof factor);
-  return value * factor;
+  return abs(power) <= 1022 ? value * power_of_two(power) : ldexp(value, power);
 }
 
 /// A sum of two doubles, which has twice their digits.
@@ -122,6 +147,7 @@ struct LongReal {
   /// With an odd last bit if it is not exact, so that a narrower type rounds it as it would the
   /// sum.
   [[nodiscard]] ALIDADE_FN double to_odd() const {
+    if (tail == 0) return head;
     LongReal sum{head, 0};
     sum.add(tail);
     std::int64_t bits = 0;

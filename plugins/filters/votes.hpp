@@ -3,30 +3,10 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
 #include "means.hpp"
 
 namespace alidade::filters {
-
-/// An integer that sorts as the value does.
-template <class T>
-ALIDADE_FN std::uint64_t ordinal_of(T value) {
-  constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
-  if constexpr (std::is_unsigned_v<T>) {
-    return value;
-  } else if constexpr (std::is_integral_v<T>) {
-    return static_cast<std::uint64_t>(std::int64_t{value}) ^ kSign;
-  } else {
-    std::conditional_t<sizeof value == 8, std::int64_t,
-                       std::conditional_t<sizeof value == 4, std::int32_t, std::int16_t>>
-        bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    const auto magnitude =
-        static_cast<std::uint64_t>(bits & std::numeric_limits<decltype(bits)>::max());
-    return bits < 0 ? kSign - magnitude : kSign + magnitude;
-  }
-}
 
 struct Extent {
   std::uint64_t least = UINT64_MAX, greatest = 0;
@@ -37,6 +17,11 @@ struct Extent {
   }
 };
 
+struct Ballot {
+  std::uint64_t ordinal;
+  bool valid;
+};
+
 struct Ballots {
   Column column;
   std::uint64_t least = 0;
@@ -45,27 +30,27 @@ struct Ballots {
     return clouds::with_type(
         column.type, [&](auto zero) { return ordinal_of(column.at<decltype(zero)>(point)); });
   }
-  ALIDADE_FN Extent operator()(std::int64_t point) const {
-    return {ordinal(point), ordinal(point)};
+  [[nodiscard]] ALIDADE_FN Ballot fetch(std::int64_t point) const {
+    return {ordinal(point), !isnan(column.number(point))};
   }
-  ALIDADE_FN bool operator()(std::int64_t point, Parts& parts) const {
-    parts[0] = ordinal(point) - least;
-    return !isnan(column.number(point));
+  ALIDADE_FN bool split(const Ballot& ballot, Parts& parts) const {
+    parts[0] = ballot.ordinal - least;
+    return ballot.valid;
   }
 };
 
 /// A candidate is one value in one voxel. The last of its points to be counted has its total.
 struct CountVotes {
-  const std::int32_t *voxels, *candidates;
+  Ranks voxels, candidates;
   std::int32_t *votes, *voters;
   Wide* leaders;
 
   ALIDADE_FN void operator()(std::int64_t point) const {
-    const std::int32_t candidate = candidates[point];
+    const std::int32_t candidate = candidates.of_point(point);
     if (candidate < 0) return;
     const std::int32_t before = count_one(votes + candidate);
     if (before == 0) voters[candidate] = static_cast<std::int32_t>(point);
-    raise_to(leaders + voxels[point],
+    raise_to(leaders + voxels.of_point(point),
              static_cast<Wide>(before + 1) << 32 | ~static_cast<std::uint32_t>(candidate));
   }
 };
@@ -91,39 +76,54 @@ struct WriteWinner {
   }
 };
 
+struct Vote {
+  Column from, to;
+  std::int32_t points;
+  Ranks voxels;
+  Outputs outputs;
+  Ranker ranker;
+  Wide* leaders;
+  std::int32_t *votes, *voters;
+
+  template <class Team>
+  ALIDADE_FN void operator()(Team& team) const {
+    ranker.prepare(team);
+    const auto extent = team.template reduce<Extent>(
+        points, [ballots = Ballots{from}](std::int64_t point) { return ballots.ordinal(point); },
+        [](std::uint64_t ordinal) { return Extent{ordinal, ordinal}; });
+    const Ranks candidates = ranker.rank(team, Ballots{from, extent.least},
+                                         {{extent.greatest - extent.least, 0, 0}}, voxels);
+    team.for_each(candidates.count, [this](std::int64_t candidate) { votes[candidate] = 0; });
+    team.for_each(voxels.count, [this](std::int64_t voxel) { leaders[voxel] = 0; });
+    team.meet();
+    team.update_each(points, CountVotes{voxels, candidates, votes, voters, leaders});
+    team.meet();
+    team.for_each(voxels.count, WriteWinner{leaders, voters, outputs, from, to});
+  }
+};
+
+/// For a cloud with at least one voxel. All columns share its memory.
 template <class Kernels>
 class Voter {
  public:
-  Voter(const Kernels& kernels, const FilterJob& job, const Ranker<Kernels>& ranker, Ranks voxels,
-        Outputs outputs)
-      : kernels_(&kernels), job_(&job), ranker_(&ranker), voxels_(voxels), outputs_(outputs) {}
+  Voter(const Kernels& kernels, std::int32_t points, const Ranks& voxels, const Outputs& outputs)
+      : kernels_(&kernels), vote_{{}, {}, points, voxels, outputs, {}, nullptr, nullptr, nullptr} {}
 
   void vote(Column from, Column to) {
-    const std::int64_t count = job_->count();
-    if (leaders_ == nullptr) {
-      leaders_ = kernel::scratch<Wide>(kernels_->host(), voxels_.count);
-      lists_ = kernel::scratch<std::int32_t>(kernels_->host(), 3 * count);
+    if (vote_.leaders == nullptr) {
+      vote_.ranker = Ranker(*kernels_, vote_.points);
+      vote_.leaders = kernel::scratch<Wide>(kernels_->host(), vote_.voxels.count);
+      vote_.votes = kernel::scratch<std::int32_t>(kernels_->host(), vote_.points);
+      vote_.voters = kernel::scratch<std::int32_t>(kernels_->host(), vote_.points);
     }
-    const auto extent = job_->report_of<Extent>(
-        [&](Extent* report) { kernels_->reduce(count, Ballots{from}, report); });
-    const Ranks candidates = ranker_->rank(
-        Ballots{from, extent.least}, {{extent.greatest - extent.least, 0, 0}}, voxels_, lists_);
-    std::int32_t* votes = lists_ + count;
-    std::int32_t* voters = votes + count;
-    pass_over(*kernels_, candidates.count, Clear<std::int32_t>{votes});
-    pass_over(*kernels_, voxels_.count, Clear<Wide>{leaders_});
-    pass_over(*kernels_, count, CountVotes{voxels_.of_point, lists_, votes, voters, leaders_});
-    pass_over(*kernels_, voxels_.count, WriteWinner{leaders_, voters, outputs_, from, to});
+    vote_.from = from;
+    vote_.to = to;
+    run_team(*kernels_, vote_.points, vote_);
   }
 
  private:
   const Kernels* kernels_;
-  const FilterJob* job_;
-  const Ranker<Kernels>* ranker_;
-  Ranks voxels_;
-  Outputs outputs_;
-  Wide* leaders_ = nullptr;
-  std::int32_t* lists_ = nullptr;
+  Vote vote_;
 };
 
 }  // namespace alidade::filters

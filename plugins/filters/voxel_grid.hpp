@@ -5,29 +5,22 @@
 #include <string_view>
 #include <tuple>
 
-#include "cells.hpp"
+#include "averager.hpp"
 #include "field_names.hpp"
+#include "find_voxels.hpp"
 #include "motion.hpp"
+#include "nearest.hpp"
+#include "votes.hpp"
 
 namespace alidade::filters {
 
-struct FlagFullVoxel {
-  Outputs all;
-  std::int32_t voxels, least_points;
-  std::int32_t* flags;
-
-  ALIDADE_FN std::int32_t operator()(std::int64_t voxel) const {
-    return flags[voxel] = voxel < voxels && all.count(voxel) >= least_points ? 1 : 0;
-  }
-};
-
 struct WriteDestination {
-  const std::int32_t* voxels;  // null if there are none
+  Ranks voxels;
   Outputs outputs;
   std::int32_t* to;
 
   ALIDADE_FN void operator()(std::int64_t point) const {
-    to[point] = voxels != nullptr ? outputs.row(voxels[point]) : -1;
+    to[point] = outputs.row(voxels.of_point(point));
   }
 };
 
@@ -42,38 +35,6 @@ struct Normalise {
                  fma(double{mean[1]}, double{mean[1]}, double{mean[2]} * mean[2])));
     if (length > 0)
       normals.set(row, Triple<double>{{mean[0] / length, mean[1] / length, mean[2] / length}});
-  }
-};
-
-/// Distances are compared by the upper half of a double, and of equal ones the first point wins.
-template <class T>
-struct OfferPoint {
-  Vectors<T> positions;
-  Vectors<double> centroids;
-  const std::int32_t* voxels;
-  Outputs outputs;
-  Wide* nearest;
-
-  ALIDADE_FN void operator()(std::int64_t point) const {
-    const std::int32_t row = outputs.row(voxels[point]);
-    if (row < 0) return;
-    double squared = 0;
-    ALIDADE_UNROLL
-    for (int k = 0; k < 3; ++k) {
-      const double gap = positions[point][k] - centroids[row][k];
-      squared = fma(gap, gap, squared);
-    }
-    const auto score = static_cast<matching::Score>(ordinal_of(squared) >> 31);
-    raise_to(nearest + row, ~matching::key_of(score, static_cast<std::uint32_t>(point)));
-  }
-};
-
-struct TakeNearest {
-  const Wide* nearest;
-  std::int32_t* rows;
-
-  ALIDADE_FN void operator()(std::int64_t row) const {
-    rows[row] = matching::train_in(~nearest[row]);
   }
 };
 
@@ -122,31 +83,36 @@ template <class Kernels, class T>
 class Voxeliser {
  public:
   Voxeliser(const Kernels& kernels, const FilterJob& job, const Vectors<T>& positions)
-      : kernels_(&kernels), job_(&job), ranker_(kernels, job), cells_{positions, {}} {
-    const Triple<double> leaf = triple_of(job.option(VoxelGrid::kLeaf), "leaf");
-    for (int k = 0; k < 3; ++k) cells_.per_unit[k] = 1 / static_cast<T>(leaf[k]);
+      : kernels_(&kernels),
+        job_(&job),
+        positions_(positions),
+        wants_means_(job.number(VoxelGrid::kPoint) == 0) {
+    first_.points = job.count();
+    first_.least_points = static_cast<std::int32_t>(job.number(VoxelGrid::kMinPoints));
+    for (int k = 0; k < 3; ++k) first_.bundle.channels[k + 1].from = positions.axes[k];
+    if (wants_means_) choose_riders();
   }
 
   void run() {
-    const auto survey = job_->report_of<Survey<T>>([&](Survey<T>* report) {
-      kernels_->reduce(job_->count(), SurveyPoint<T>{cells_.positions}, report);
-    });
-    if (survey.count > 0) {
-      find_voxels(survey);
-      sum_positions(survey);
-    }
-    *job_->counts() = {rows_, job_->count() - survey.count, 1};
-    std::int32_t* chosen = job_->choose(rows_);
-    if (job_->number(VoxelGrid::kPoint) == 0) {
-      write_positions(job_->write<T>(kPositionNames));
+    make_room();
+    const Found found = find_voxels();
+    voxels_ = found.voxels;
+    Averaged averaged = found.averaged;
+    if (!first_.is_done(averaged))
+      averaged = average<T>(*kernels_, *job_, first_, voxels_, &found.spans, averaged);
+    outputs_ = {first_.memory, averaged.rider_bits, first_.outputs.places};
+    rows_ = averaged.rows;
+    *job_->counts() = {rows_, job_->count() - found.finite_points, 1};
+
+    if (wants_means_) {
       merge_fields();
     } else {
-      choose_nearest(chosen);
+      run_team(*kernels_, job_->count(),
+               ChooseNearest<T>{positions_, centroids_, job_->count(), rows_, voxels_, outputs_,
+                                scratch<Wide>(rows_), chosen_});
     }
-    if (job_->number(VoxelGrid::kDestinations) != 0) {
-      pass_over(*kernels_, job_->count(),
-                WriteDestination{voxels_.of_point, outputs_, job_->destinations()});
-    }
+    if (job_->number(VoxelGrid::kDestinations) != 0)
+      kernels_->for_each(job_->count(), WriteDestination{voxels_, outputs_, job_->destinations()});
   }
 
  private:
@@ -155,68 +121,79 @@ class Voxeliser {
     return kernel::scratch<Element>(kernels_->host(), count);
   }
 
-  void find_voxels(const Survey<T>& survey) {
-    Parts greatest{};
-    for (int k = 0; k < 3; ++k) {
-      const T low = survey.least[k] * cells_.per_unit[k];
-      const T high = survey.greatest[k] * cells_.per_unit[k];
-      if (!isfinite(low) || !isfinite(high)) {
-        FilterJob::refuse(std::string("a point's ") + kPositionNames[k] +
-                          " over option leaf is beyond the range of its type; crop the cloud, or "
-                          "take a larger leaf");
-      }
-      cells_.least[k] = Cells<T>::ordinal(low);
-      greatest[k] = Cells<T>::ordinal(high) - cells_.least[k];
+  void choose_riders() {
+    int lane = 0;
+    for (const alidade_named_array& field : job_->fields()) {
+      const alidade_array& from = *field.values;
+      if (lane == kLanes || from.type != ALIDADE_UINT8 || from.shape[1] != 1) continue;
+      if (votes(*job_, field.name, from.type)) continue;
+      first_.bundle.riders[lane] = {{from, 0}, {}, mean_for(field.name, from.type)};
+      riders_[lane++].field = &field;
     }
-    voxels_ = ranker_.rank(cells_, greatest, {nullptr, 1}, scratch<std::int32_t>(job_->count()));
   }
 
-  void sum_positions(const Survey<T>& survey) {
-    sums_.size = kBundle;
-    sums_.voxels = voxels_;
-    for (int k = 0; k < 3; ++k)
-      sums_.channels[k + 1] = {cells_.positions.axes[k], {}, Mean::kPlain, survey.span(k)};
-    SumMemory own;
-    add_up(*kernels_, *job_, sums_, own);
-    outputs_ = {sums_.firsts, nullptr};
-    rows_ = voxels_.count;
-    const auto least_points = static_cast<std::int32_t>(job_->number(VoxelGrid::kMinPoints));
-    if (least_points <= 1) return;
-    auto* places = scratch<std::int32_t>(voxels_.count + 1);
-    rows_ = job_->report_of<std::int32_t>([&](std::int32_t* report) {
-      kernels_->reduce(voxels_.count + 1,
-                       FlagFullVoxel{outputs_, voxels_.count, least_points, places}, report);
-    });
-    kernels_->exclusive_sum(places, voxels_.count + 1);
-    outputs_.places = places;
-  }
-
-  /// And the counts, if they are wanted.
-  template <class Real>
-  void write_positions(const Vectors<Real>& to) {
+  /// For as many voxels as points, so that the first job need not stop once it has found them.
+  void make_room() {
+    const std::int32_t rows = job_->count();
+    // The sums of a large and sparse cloud are left to a second try, which it will not notice.
+    first_.capacity = std::clamp<std::int64_t>(1 << 22, rows, std::int64_t{2} * kLanes * rows);
+    first_.memory = scratch<Wide>(first_.capacity);
+    chosen_ = job_->choose(rows);
+    if (first_.least_points > 1) first_.outputs.places = scratch<std::int32_t>(rows + 1);
+    Channel* channels = first_.bundle.channels;
     const char* count_field = job_->option(VoxelGrid::kCountField).text;
-    if (*count_field != 0)
-      sums_.channels[0].to = Column(job_->write(count_field, ALIDADE_UINT32), 0);
-    for (int k = 0; k < 3; ++k) sums_.channels[k + 1].to = to.axes[k];
-    pass_over(*kernels_, std::int64_t{voxels_.count} * kBundle, WriteMean{sums_, outputs_});
+    if (*count_field != 0) channels[0].to = Column(job_->write(count_field, ALIDADE_UINT32), 0);
+    for (int k = 0; k < 3; ++k) {
+      if (!wants_means_) centroids_.axes[k] = Column(scratch<double>(rows));
+      channels[k + 1].to = wants_means_
+                               ? Column(job_->write(kPositionNames[k], element_type_of<T>()), 0)
+                               : centroids_.axes[k];
+    }
+    for (int k = 0; k < kLanes && riders_[k].field != nullptr; ++k) {
+      riders_[k].to = job_->write(riders_[k].field->name, ALIDADE_UINT8);
+      first_.bundle.riders[k].to = Column(riders_[k].to, 0);
+    }
   }
 
+  [[nodiscard]] Found find_voxels() const {
+    const Triple<double> leaf = triple_of(job_->option(VoxelGrid::kLeaf), "leaf");
+    Triple<T> per_unit{};
+    for (int k = 0; k < 3; ++k) per_unit[k] = 1 / static_cast<T>(leaf[k]);
+    const Ranker ranker(*kernels_, job_->count());
+    const auto found = job_->report_of<Found>([&](Found* report) {
+      *report = {};
+      run_team(*kernels_, job_->count(),
+               FindVoxels<T>{positions_, per_unit, ranker, first_, report});
+    });
+    if (found.endless_axis >= 0) {
+      FilterJob::refuse(std::string("a point's ") + kPositionNames[found.endless_axis] +
+                        " over option leaf is beyond the range of its type; crop the cloud, or "
+                        "take a larger leaf");
+    }
+    return found;
+  }
+
+  /// All but the positions and the riders that were carried.
   void merge_fields() {
     Averager averager(*kernels_, *job_, voxels_, outputs_);
-    Voter voter(*kernels_, *job_, ranker_, voxels_, outputs_);
+    Voter voter(*kernels_, job_->count(), voxels_, outputs_);
     Column normals[3];
     for (const alidade_named_array& field : job_->fields()) {
       const std::string_view name = field.name;
       if (std::ranges::find(kPositionNames, name) != kPositionNames.end()) continue;
       const alidade_array& from = *field.values;
-      const alidade_array to = job_->write(field.name, from.type, from.shape[1]);
+      const auto rider = std::ranges::find(riders_, &field, &Rider::field);
+      const bool rides = rider != riders_.end();
+      const alidade_array to =
+          rides ? rider->to : job_->write(field.name, from.type, from.shape[1]);
       const auto* axis = std::ranges::find(kNormalNames, name);
       if (axis != kNormalNames.end()) normals[axis - kNormalNames.begin()] = Column(to, 0);
-      for (std::int64_t column = 0; rows_ > 0 && column < from.shape[1]; ++column) {
+      if (rows_ == 0 || (rides && outputs_.rider_bits != 0)) continue;
+      for (std::int64_t column = 0; column < from.shape[1]; ++column) {
         if (votes(*job_, name, from.type)) {
           voter.vote({from, column}, {to, column});
         } else {
-          averager.add({from, column}, {to, column}, mean_for(name, from.type));
+          averager.add({{from, column}, {to, column}, mean_for(name, from.type)});
         }
       }
     }
@@ -224,7 +201,7 @@ class Voxeliser {
     if (std::ranges::any_of(normals, [](const Column& axis) { return axis.data == nullptr; }))
       return;
     job_->with_vectors(kNormalNames, [&]<class Real>(const Vectors<Real>& /*input*/) {
-      pass_over(*kernels_, rows_, Normalise<Real>{{{normals[0], normals[1], normals[2]}}});
+      kernels_->for_each(rows_, Normalise<Real>{{{normals[0], normals[1], normals[2]}}});
     });
   }
 
@@ -236,24 +213,20 @@ class Voxeliser {
                                                                                : Mean::kPlain;
   }
 
-  void choose_nearest(std::int32_t* chosen) {
-    Vectors<double> centroids;
-    for (Column& axis : centroids.axes) axis = Column(scratch<double>(rows_));
-    write_positions(centroids);
-    if (rows_ == 0) return;
-    auto* nearest = scratch<Wide>(rows_);
-    pass_over(*kernels_, rows_, Clear<Wide>{nearest});
-    pass_over(*kernels_, job_->count(),
-              OfferPoint<T>{cells_.positions, centroids, voxels_.of_point, outputs_, nearest});
-    pass_over(*kernels_, rows_, TakeNearest{nearest, chosen});
-  }
+  struct Rider {
+    const alidade_named_array* field = nullptr;
+    alidade_array to{};
+  };
 
   const Kernels* kernels_;
   const FilterJob* job_;
-  Ranker<Kernels> ranker_;
-  Cells<T> cells_;
-  Ranks voxels_{};
-  Bundle sums_{};
+  Vectors<T> positions_;
+  bool wants_means_;
+  Averaging first_;  // the count, the position and the riders
+  std::array<Rider, kLanes> riders_{};
+  Vectors<double> centroids_;
+  std::int32_t* chosen_ = nullptr;
+  Ranks voxels_;
   Outputs outputs_{};
   std::int32_t rows_ = 0;
 };

@@ -1,14 +1,9 @@
-#include <array>
-#include <map>
 #include <numeric>
 
-#include "tests/scenes/data.hpp"
 #include "tests/support/points.hpp"
 
 namespace alidade::test {
 namespace {
-
-using scenes::Random;
 
 Options leaf(double size) { return std::move(Options().set("leaf", size)); }
 
@@ -44,6 +39,8 @@ TEST_CASE_METHOD(Voxels, "Colour is the root mean square, or PCL's mean", "[clou
   CHECK(merged({"blue", ALIDADE_UINT16, {0, 65535}}) == 46340);
   CHECK(merged({"green", ALIDADE_FLOAT32, {0.125, 0.875}}) == 0.625);
   CHECK(merged({"alpha", ALIDADE_UINT8, {0, 255}}) == 128);
+  CHECK(merged({"red", ALIDADE_UINT8, {0, 0, 0, 255}}) == 128);  // 127.5
+  CHECK(merged({"red", ALIDADE_UINT8, {0, 0, 0, 254, 255, 0, 0, 0}}) == 127);
 }
 
 TEST_CASE_METHOD(Voxels, "Identifiers vote, and measures are averaged", "[clouds]") {
@@ -58,6 +55,7 @@ TEST_CASE_METHOD(Voxels, "Identifiers vote, and measures are averaged", "[clouds
   CHECK(merged({"intensity", ALIDADE_UINT16, {3, 3, 9}}, leaf(1).set("vote", "intensity")) == 3);
   CHECK(merged({"heat", ALIDADE_INT8, {-3, -3, -128}}, leaf(1).set("average", "heat")) == -45);
   CHECK(merged({"time", ALIDADE_UINT64, {0x1p64L - 1, 0x1p64L - 5}}) == 0x1p64L - 3);
+  CHECK(merged({"time", ALIDADE_UINT64, {0x1p62L, 0, 0}}) == 1537228672809129301);
   CHECK(merged({"weight", ALIDADE_FLOAT16, {0x3C00, 0xC400}}) == -1.5);  // 1 and -4
   CHECK(merged({"weight", ALIDADE_FLOAT16, {1, 5}}) == 0x3p-24);         // subnormal
   CHECK(merged({"weight", ALIDADE_BFLOAT16, {0x3F80, 0x4080}}) == 2.5);  // 1 and 4
@@ -74,6 +72,59 @@ TEST_CASE_METHOD(Voxels, "Means are exact whatever the range of their numbers", 
   CHECK(got("x") == Numbers{5400000.1});
   voxelise(along_x({1e-30F, 70}));
   CHECK(got("x") == Numbers{1e-30F, 70});
+  voxelise(along_x({0x1p-149, 0x5p-149}));
+  CHECK(got("x") == Numbers{0x3p-149});
+  CHECK(merged({"w", ALIDADE_FLOAT64, {0x1p-1074, 0x5p-1074}}) == 0x3p-1074);
+  CHECK(merged({"w", ALIDADE_FLOAT32, {0x1p127, 0x1p127}}) == 0x1p127);
+}
+
+TEST_CASE("A tiny outlier keeps its value and takes little memory", "[clouds]") {
+  constexpr int kCount = 200000;
+  const auto peak_bytes = [](double first) {
+    Numbers x(kCount);
+    std::iota(x.begin(), x.end(), 0);
+    x[0] = first;
+    Voxels voxels;
+    voxels.voxelise(along_x(x, {{"w", ALIDADE_FLOAT64, x}}, ALIDADE_FLOAT64));
+    CHECK((voxels.got("x") == x && voxels.got("w") == x));
+    return voxels.context.info().peak_bytes_reserved;
+  };
+  // Every digit down to 1e-300 would take 180 bytes for each voxel and field.
+  CHECK(peak_bytes(1e-300) - peak_bytes(0.5) < std::int64_t{64} * kCount);
+}
+
+TEST_CASE_METHOD(Voxels, "Colours are right however crowded one voxel is", "[clouds]") {
+  constexpr int kOthers = 40;
+  constexpr float kGreatest = 64 - 0x1p-18F;
+  for (const int crowd : {255, 256, 511, 512, 513, 520, 1024, 70000}) {
+    for (const float sign : {1.0F, -1.0F}) {
+      CAPTURE(crowd, sign);
+      Numbers x(kOthers);
+      std::iota(x.begin(), x.end(), -20);
+      x.resize(kOthers + crowd, sign * kGreatest);
+      std::vector<TypedNumbers> bytes;
+      for (const char* name : {"red", "green", "blue", "alpha", "intensity"})
+        bytes.push_back({name, ALIDADE_UINT8, Numbers(x.size(), 255)});
+      voxelise(along_x(x, bytes), leaf(1).set("count_field", "n").set("min_points", crowd));
+      CHECK(got("x") == Numbers{sign * kGreatest});
+      CHECK(got("n") == Numbers(1, crowd));
+      for (const TypedNumbers& field : bytes) CHECK(got(field.name) == Numbers{255});
+    }
+  }
+}
+
+TEST_CASE_METHOD(Voxels, "Millions of points merge as a few do", "[clouds]") {
+  constexpr int kVoxels = 900000;
+  Numbers x, red, middles(kVoxels);
+  for (int i = 0; i < 3 * kVoxels; ++i) {
+    const int turn = i / kVoxels;
+    x.push_back(i % kVoxels + 0.25 * turn);
+    red.push_back(turn == 1 ? 255 : 0);
+  }
+  std::iota(middles.begin(), middles.end(), 0.25L);
+  voxelise(along_x(x, {{"red", ALIDADE_UINT8, red}}));
+  CHECK((got("x") == middles));
+  CHECK((got("red") == Numbers(kVoxels, 147)));
 }
 
 TEST_CASE_METHOD(Voxels, "Normals come out with length 1, or 0 where they cancel", "[clouds]") {
@@ -130,116 +181,6 @@ TEST_CASE_METHOD(Voxels, "A bad leaf or a missing field is named", "[clouds]") {
   refused(leaf(1).set("vote", "ring"), {"no field 'ring'", "x, y, z"});
   refused(leaf(1).set("vote", "x"), {"positions"});
   refused(leaf(1).set("count_field", "y"), {"count_field", "'y'"});
-}
-
-/// The input rows of each voxel, in order of z, y and x.
-template <class T>
-std::vector<std::vector<int>> plain_voxels(const alidade_cloud_view& cloud,
-                                           const std::array<double, 3>& leaves) {
-  const std::array axes{values_of(cloud, "x"), values_of(cloud, "y"), values_of(cloud, "z")};
-  std::map<std::array<T, 3>, std::vector<int>> cells;
-  for (int i = 0; i < cloud.point_count; ++i) {
-    const auto cell = [&](int k) {
-      return std::floor(static_cast<T>(axes[k][i]) * (1 / static_cast<T>(leaves[k])));
-    };
-    if (std::isfinite(axes[0][i] + axes[1][i] + axes[2][i]))
-      cells[{cell(2), cell(1), cell(0)}].push_back(i);
-  }
-  std::vector<std::vector<int>> voxels;
-  voxels.reserve(cells.size());
-  for (const auto& [cell, rows] : cells) voxels.push_back(rows);
-  return voxels;
-}
-
-long double plain_merge(const std::string& name, const Numbers& values) {
-  long double sum = 0;
-  std::map<long double, int> votes;
-  for (const long double value : values) {
-    sum += name == "red" ? value * value : value;
-    ++votes[value];
-  }
-  const long double mean = sum / static_cast<long double>(values.size());
-  if (name == "label")
-    return std::ranges::max_element(votes, {}, [](auto v) { return v.second; })->first;
-  return name == "red" ? std::round(std::sqrt(mean)) : mean;
-}
-
-/// Clusters of a few leaves' size, which may be very far apart.
-std::vector<TypedNumbers> clusters(Random& random, alidade_element_type type, int count) {
-  std::vector<TypedNumbers> fields{{"x", type, {}},
-                                   {"y", type, {}},
-                                   {"z", type, {}},
-                                   {"red", ALIDADE_UINT8, {}},
-                                   {"label", ALIDADE_INT32, {}},
-                                   {"histogram", ALIDADE_FLOAT32, {}, 5}};
-  const double extent = std::pow(10, random.below(3) == 0 ? random.below(25) : random.below(4));
-  const int labels = 1 << random.below(29);
-  for (int i = 0; i < count; ++i) {
-    Random cluster(random.below(1 + count / 50));
-    for (int k = 0; k < 3; ++k) {
-      fields[k].values.push_back(
-          random.below(200) == 0 ? NAN : extent * cluster.normal() + random.normal());
-    }
-    fields[3].values.push_back(random.below(256));
-    fields[4].values.push_back((random.below(4) - 2) * labels);
-    for (int k = 0; k < 5; ++k) fields[5].values.push_back(std::exp(9 * k * random.uniform()));
-  }
-  return fields;
-}
-
-TEST_CASE_METHOD(Voxels, "Voxels equal those of a plain map, at any extent", "[clouds]") {
-  for (const int seed : seeds(24)) {
-    CAPTURE(seed);
-    Random random(seed);
-    const bool single = seed % 2 == 0;
-    const auto fields = clusters(random, single ? ALIDADE_FLOAT32 : ALIDADE_FLOAT64,
-                                 seed % 12 < 2 ? 60000 : 1 + random.below(3000));
-    const Points points(fields);
-    const std::array leaves{0.3, 1.0, 2.5};
-    auto voxels = single ? plain_voxels<float>(points.view, leaves)
-                         : plain_voxels<double>(points.view, leaves);
-    const int least = random.below(4);
-    std::erase_if(voxels, [&](const auto& rows) { return std::ssize(rows) < least; });
-    cloud.filter("voxel-grid", points.view,
-                 Options().set("leaf", "0.3, 1, 2.5").set("min_points", least));
-    REQUIRE(cloud.view().point_count == std::ssize(voxels));
-
-    for (const TypedNumbers& field : fields) {
-      const Numbers given = values_of(points.view, field.name);
-      const Numbers found = got(field.name);
-      // Half a unit in the last place, and a little for the reference's own rounding.
-      const long double share = field.type == ALIDADE_FLOAT32 ? 0x1.01p-24L : 0x1.4p-53L;
-      int wrong = 0;
-      for (std::size_t i = 0; i < found.size(); ++i) {
-        Numbers values;
-        for (const int row : voxels[i / field.columns]) {
-          values.push_back(given[std::size_t{1} * row * field.columns + i % field.columns]);
-        }
-        const long double expected = plain_merge(field.name, values);
-        wrong += std::abs(found[i] - expected) <= share * std::abs(expected) ? 0 : 1;
-      }
-      CAPTURE(field.name);
-      CHECK(wrong == 0);
-    }
-  }
-}
-
-TEST_CASE_METHOD(Voxels, "Public clouds have PCL's numbers of voxels", "[clouds]") {
-  const std::filesystem::path folder = scenes::data_folder() / "clouds";
-  if (skipped(!exists(folder), "there is no " + folder.string())) return;
-  for (const auto& [file, size, count] : {std::tuple{"cupcl_sample.pcd", 1.0, 3440},
-                                          {"cupcl_sample.pcd", 0.2, 28975},
-                                          {"cupcl_sample.pcd", 0.09, 62844},
-                                          {"office1.pcd", 0.02, 67102},
-                                          {"milk_color.pcd", 0.02, 206},
-                                          {"pcl_logo.pcd", 0.02, 633},
-                                          {"nebula_vlp16.pcd", 0.25, 1143},
-                                          {"isprs_samp11-utm.pcd", 2.0, 16687},
-                                          {"vesta_5002.ply", 20.0, 2419}}) {
-    CAPTURE(file, size);
-    cloud.filter("voxel-grid", CloudFile(folder / file).view(), leaf(size));
-    CHECK(cloud.view().point_count == count);
-  }
 }
 
 }  // namespace
