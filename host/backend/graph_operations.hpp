@@ -115,8 +115,9 @@ struct FindRoots {
 struct WeighResiduals {
   Weighing weighing;
   double* residuals;
-  double* chi2;    ///< Out, or null.
-  double* losses;  ///< Out, or null: what a loss would write if there were none.
+  double* chi2;                      ///< Out, or null.
+  double* losses;                    ///< Out, or null: what a loss would write if there were none.
+  std::int32_t* settings = nullptr;  ///< Out, or null: as PickLoss fills them for the first loss.
 };
 
 /// Fills alidade_loss_call::settings for one of a table's losses.

@@ -53,7 +53,6 @@ struct Totals {
 /// Writes a factor's constants for each of the source's points; all are 0 where it has no partner.
 struct WritePairs {
   enum Field : std::uint8_t { kSource, kTarget, kSourceNormal, kTargetNormal, kWeight, kFields };
-  enum Sum : std::uint8_t { kInliers, kSquares, kPose, kSums = kPose + 7 };
 
   std::int32_t count;
   Pairs pairs;
@@ -61,14 +60,22 @@ struct WritePairs {
   char* records;
   std::int32_t record_size;
   std::int32_t offsets[kFields];  ///< Negative for a field that the factor lacks.
-  Totals<kSums>* report;
 };
 
-/// Sums over the points that lie on the target's surface, in the target's axes about the source's
-/// centre. A point p with the normal n resists the motion (t, w) by (n, p x n) . (t, w). Each
-/// product takes n from the source once and from the target once, so that their noise cancels.
+/// Counts the pairs and sums their squared gaps. The other sums are over the points that lie on the
+/// target's surface, in the target's axes about the source's centre. A point p with the normal n
+/// resists the motion (t, w) by (n, p x n) . (t, w). Each product takes n from the source once and
+/// from the target once, so that their noise cancels.
 struct SumContacts {
-  enum Sum : std::uint8_t { kCount, kSquares, kPosition, kProducts = 5, kSums = kProducts + 21 };
+  enum Sum : std::uint8_t {
+    kInliers,
+    kGaps,
+    kCount,
+    kSquares,
+    kPosition,
+    kProducts = 7,
+    kSums = kProducts + 21
+  };
 
   std::int32_t count;
   Pairs pairs;

@@ -81,10 +81,10 @@ Buffer<double> Evaluator::weigh_residuals(const FactorRange& range, double* resi
   const auto chi2 = device.allocate<double>(range.count);
   const auto picked = device.allocate<std::int32_t>(range.count);
   auto losses = device.allocate<double>(std::int64_t{3} * range.count);
-  device.run(WeighResiduals{weighing, residuals, chi2.data(), losses.data()});
+  device.run(WeighResiduals{weighing, residuals, chi2.data(), losses.data(), picked.data()});
   for (int k = 0; k < std::ssize(weights.losses); ++k) {
     const Loss& loss = *weights.losses[k];
-    device.run(PickLoss{weighing, k, picked.data()});
+    if (k > 0) device.run(PickLoss{weighing, k, picked.data()});
     call_plugin(device, loss, loss.evaluate,
                 {sizeof(alidade_loss_call), range.count, chi2.data(), picked.data(),
                  weights.loss_parameters.data(), losses.data()});

@@ -34,6 +34,21 @@ void sort_pairs(Device& device, const std::int32_t* keys, std::int32_t count,
   list.right_factors = device.permuted(list.right_factors.data(), 1, order.data(), count);
 }
 
+/// The list of a slot with itself, where its set is a single variable and nothing is eliminated.
+BlockList list_lone_block(Device& device, const SlotPair& pair) {
+  const std::int32_t count = pair.left->range.count;
+  BlockList list(pair);
+  for (Buffer<std::int32_t>* factors : {&list.left_factors, &list.right_factors}) {
+    *factors = device.allocate<std::int32_t>(count);
+    device.run(Number{0, count, factors->data()});
+  }
+  list.host_variables = {0, 0};
+  list.variables = device.zeros<std::int32_t>(2);
+  list.starts = device.upload(std::vector{0, count});
+  cut_into_pieces(device, count, 1, list);
+  return list;
+}
+
 void add_slot_pairs(const FactorPlan& left, const FactorPlan& right, std::vector<SlotPair>& pairs) {
   for (const KeptSlotPlan& left_slot : left.kept) {
     for (const KeptSlotPlan& right_slot : right.kept) {
@@ -137,6 +152,10 @@ double estimate_blocks(Device& device, const std::vector<SlotPair>& pairs) {
 BlockList list_pairs(Device& device, const SlotPair& pair) {
   const std::int32_t factors = pair.left->range.count;
   const Pairing pairing = pair.pairing();
+  if (pair.left_slot == pair.right_slot && pairing.left_tracks == nullptr &&
+      pair.left_slot->set.count == 1 && factors > 0) {
+    return list_lone_block(device, pair);
+  }
   const auto offsets = device.allocate<std::int32_t>(factors);
   const std::int64_t total =
       device.report_of(CountPairs{factors, pairing, offsets.data(), nullptr});

@@ -81,29 +81,33 @@ struct FindCube {
   Cube* cubes;
 
   ALIDADE_FN void operator()(std::int64_t i) const {
-    constexpr int kSamples = 32;
+    constexpr int kSamples = 16;
     const std::int64_t start = runs.start(i * kCrowd);
     const std::uint64_t length = runs.end(i * kCrowd) - start;
     if (start <= (i - 1) * kCrowd) return;
-    Triple<double> low{{INFINITY, INFINITY, INFINITY}}, high{{-INFINITY, -INFINITY, -INFINITY}};
+    // All are fetched before any is looked at, so that a GPU waits for memory once.
+    Triple<T> samples[kSamples];
     ALIDADE_UNROLL
-    for (std::uint32_t sample = 0; sample < kSamples; ++sample) {
-      const std::uint64_t share =
-          sample *
-          0x9e3779b9U;  // NOLINT(bugprone-implicit-widening-of-multiplication-result): it wraps
-      const Triple<T> point =
+    for (std::uint32_t k = 0; k < kSamples; ++k) {
+      const std::uint64_t share = std::uint64_t{k} * 0x9e3779b9 & UINT32_MAX;
+      samples[k] =
           runs.positions[runs.row(start + static_cast<std::int64_t>(share * length >> 32))];
+    }
+    Triple<T> low{{INFINITY, INFINITY, INFINITY}}, high{{-INFINITY, -INFINITY, -INFINITY}};
+    ALIDADE_UNROLL
+    for (const Triple<T>& point : samples) {
       ALIDADE_UNROLL
       for (int k = 0; k < 3; ++k) {
-        low[k] = point.is_finite() && point[k] < low[k] ? point[k] : low[k];
-        high[k] = point.is_finite() && point[k] > high[k] ? point[k] : high[k];
+        const T value = isfinite(point[k]) ? point[k] : NAN;
+        low[k] = value < low[k] ? value : low[k];
+        high[k] = value > high[k] ? value : high[k];
       }
     }
     // Four times the sample's size. Copies of one point get a cube that holds nothing else.
     Cube cube{{}, 1e300};
     for (int k = 0; k < 3 && low[k] <= high[k]; ++k) {
-      cube.centre[k] = low[k] / 2 + high[k] / 2;
-      cube.per_side = fmin(cube.per_side, 0.125 / (high[k] / 2 - low[k] / 2));
+      cube.centre[k] = 0.5 * low[k] + 0.5 * high[k];
+      cube.per_side = fmin(cube.per_side, 0.125 / (0.5 * high[k] - 0.5 * low[k]));
     }
     cubes[i] = cube;
   }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "walk.hpp"
+#include "lists.hpp"
 
 namespace alidade::neighbours {
 
@@ -21,13 +21,19 @@ struct Search {
   std::int32_t capacity;  ///< Of a list: k, unless there are fewer points.
 
   /// The index's own points are taken in its order, in which each needs what the last one did.
-  ALIDADE_FN void operator()(std::int64_t i, Candidate<T>* list) const {
+  template <class List>
+  ALIDADE_FN void operator()(std::int64_t i, List list) const {
     const bool own = call.queries == nullptr;
     const Triple<T> query = own ? leaves()[i / kWidth].point(i % kWidth) : queries[i];
     const std::int64_t row = own ? leaves()[i / kWidth].rows[i % kWidth] : i;
     clouds::Neighbourhood around{};
     if (call.k > 0) {
-      const std::int32_t count = query.is_finite() ? find_nearest(query, list) : 0;
+      if (query.is_finite()) {
+        walk<Crew>(tree, query, list.bound, [&](std::uint32_t number) {
+          list.offer(leaves()[number], number * kWidth, query);
+        });
+      }
+      const std::int32_t count = list.count();
       write_lists(list, count, row);
       if (has_sums()) Crew::each(count, [&](std::int32_t j) { add(list[j].place, query, around); });
       around.sums[0] = count;
@@ -50,25 +56,6 @@ struct Search {
   }
   [[nodiscard]] ALIDADE_FN bool has_sums() const {
     return call.distance_sums != nullptr || call.covariances != nullptr;
-  }
-
-  ALIDADE_FN std::int32_t find_nearest(const Triple<T>& query, Candidate<T>* list) const {
-    Candidate<T> bound{limit, INT32_MAX, 0};
-    std::int32_t count = 0;
-    walk<Crew>(tree, query, bound, [&](std::uint32_t number) {
-      const Points& leaf = leaves()[number];
-      NearestFirst<Crew, T> points;
-      points.measure(leaf, query);
-      for (int lane = 0; (lane = points.next(bound.squared)) >= 0;) {
-        const Candidate<T> found{points.squared.shared(lane), leaf.rows[lane],
-                                 static_cast<std::int32_t>(number * kWidth + lane)};
-        if (!(found < bound)) continue;
-        count += count < capacity ? 1 : 0;
-        Crew::insert(list, count - 1, found);
-        if (count == capacity) bound = list[count - 1];
-      }
-    });
-    return count;
   }
 
   ALIDADE_FN void add_all_within(const Triple<T>& query, clouds::Neighbourhood& around) const {
@@ -98,8 +85,8 @@ struct Search {
     around.add(exact(0), exact(1), exact(2), distance);
   }
 
-  ALIDADE_FN void write_lists(const Candidate<T>* list, std::int32_t count,
-                              std::int64_t row) const {
+  template <class List>
+  ALIDADE_FN void write_lists(const List& list, std::int32_t count, std::int64_t row) const {
     if (call.rows == nullptr && call.distances == nullptr) return;
     Crew::each(call.k, [&](std::int32_t j) {
       if (call.rows != nullptr) call.rows[row * call.k + j] = j < count ? list[j].row : -1;
@@ -109,12 +96,10 @@ struct Search {
   }
 };
 
-/// A longer list is in scratch, of which only so many workers get any.
-constexpr std::int32_t kShortList = 64;
-
 template <class T>
 void run_search(const kernel::Cpu& threads, const Search<Team<kernel::Cpu>, T>& search,
                 std::int64_t count) {
+  constexpr std::int32_t kShortList = 256;  // a longer one is in scratch
   constexpr std::int64_t kQueries = 256;
   constexpr std::int64_t kWorkers = 64;
   const bool is_short = search.capacity <= kShortList;
@@ -126,40 +111,59 @@ void run_search(const kernel::Cpu& threads, const Search<Team<kernel::Cpu>, T>& 
     const auto own = search;  // a copy cannot alias the list
     Candidate<T> short_list[kShortList];
     Candidate<T>* list = is_short ? short_list : lists + begin / grain * own.capacity;
-    for (std::int64_t i = begin; i < end; ++i) own(i, list);
+    for (std::int64_t i = begin; i < end; ++i)
+      own(i, StoredList<Team<kernel::Cpu>, T>(list, own.capacity, own.limit));
   });
 }
 
 #ifdef __CUDACC__
-template <class T, bool Short>
-struct SearchInWarps {
-  Search<Team<kernel::Cuda>, T> search;
+template <class T>
+using WarpSearch = Search<Team<kernel::Cuda>, T>;
+
+template <class T>
+struct SearchInRegisters {
+  WarpSearch<T> search;
+
+  __device__ void operator()(std::int64_t thread) const {
+    search(thread / kernel::kWarp, WarpList<T>(search.capacity, search.limit));
+  }
+};
+
+/// Each warp has one list, for every `workers`-th query.
+template <class T>
+struct SearchInMemory {
+  WarpSearch<T> search;
   std::int64_t count, workers;
   Candidate<T>* lists;
 
   __device__ void operator()(std::int64_t thread) const {
-    __shared__ Candidate<T> short_lists[kernel::kBlockThreads / kernel::kWarp][kShortList];
+    __shared__ Candidate<T> near_lists[kernel::kBlockThreads / kernel::kWarp][kNearList];
     const std::int64_t worker = thread / kernel::kWarp;
+    Candidate<T>* list = lists != nullptr ? lists + worker * search.capacity
+                                          : near_lists[threadIdx.x / kernel::kWarp];
     for (std::int64_t i = worker; i < count; i += workers) {
-      search(i,
-             Short ? short_lists[threadIdx.x / kernel::kWarp] : lists + worker * search.capacity);
+      search(i, StoredList<Team<kernel::Cuda>, T>(list, search.capacity, search.limit));
       __syncwarp();
     }
   }
+
+  static constexpr std::int32_t kNearList = 128;
 };
 
 template <class T>
-void run_search(const kernel::Cuda& device, const Search<Team<kernel::Cuda>, T>& search,
-                std::int64_t count) {
+void run_search(const kernel::Cuda& device, const WarpSearch<T>& search, std::int64_t count) {
   constexpr std::int64_t kMostEntries = 1 << 24;
   constexpr std::int64_t kMostWorkers = 8192;
-  if (search.capacity <= kShortList) {
-    return device.for_each(count * kernel::kWarp,
-                           SearchInWarps<T, true>{search, count, count, nullptr});
+  // The nearest alone is found sooner without any sorting.
+  if (search.capacity > 1 && search.capacity <= kernel::kWarp) {
+    return device.for_each(count * kernel::kWarp, SearchInRegisters<T>{search});
   }
-  const std::int64_t workers = std::min({count, kMostWorkers, kMostEntries / search.capacity + 1});
-  auto* lists = kernel::scratch<Candidate<T>>(device.host(), workers * search.capacity);
-  device.for_each(workers * kernel::kWarp, SearchInWarps<T, false>{search, count, workers, lists});
+  SearchInMemory<T> body{search, count, count, nullptr};
+  if (search.capacity > SearchInMemory<T>::kNearList) {
+    body.workers = std::min({count, kMostWorkers, kMostEntries / search.capacity + 1});
+    body.lists = kernel::scratch<Candidate<T>>(device.host(), body.workers * search.capacity);
+  }
+  device.for_each(body.workers * kernel::kWarp, body);
 }
 #endif
 

@@ -8,6 +8,12 @@
 
 namespace alidade::neighbours {
 
+template <class Block, class T>
+ALIDADE_FN T squared_gap(const Block& block, int lane, const Triple<T>& query) {
+  return clouds::squared_length(block.gap(0, lane, query[0]), block.gap(1, lane, query[1]),
+                                block.gap(2, lane, query[2]));
+}
+
 /// The children of a leaf or a node, handed out nearest first. A key is a distance's upper bits as
 /// a float, above the lane. So the next child is one integer minimum, and none has to be struck
 /// out.
@@ -17,8 +23,7 @@ class NearestFirst {
   template <class Block>
   ALIDADE_FN void measure(const Block& block, const Triple<T>& query) {
     Crew::each_lane([&](int lane) {
-      const T value = clouds::squared_length(
-          block.gap(0, lane, query[0]), block.gap(1, lane, query[1]), block.gap(2, lane, query[2]));
+      const T value = squared_gap(block, lane, query);
       squared[lane] = value;
       keys_[lane] = (bits_of(value) & ~kLaneBits) | lane;
     });
@@ -54,7 +59,7 @@ template <class T>
 struct Candidate {
   T squared;
   std::int32_t row;
-  std::int32_t place;  ///< Among the leaves' points.
+  std::uint32_t place;  ///< Among the leaves' points.
 
   ALIDADE_FN bool operator<(const Candidate& other) const {
     if constexpr (sizeof(T) == sizeof(float)) {

@@ -55,7 +55,7 @@ struct PointPair {
   Vec3<double> source{}, target{}, source_normal{}, target_normal{}, arm{}, gap{};
 };
 
-ALIDADE_FN Totals<WritePairs::kSums> element(const WritePairs& job, std::int64_t i) {
+ALIDADE_FN void element(const WritePairs& job, std::int64_t i) {
   const PointPair pair(job.pairs, i);
   const auto field = [&](int which) {
     return reinterpret_cast<double*>(job.records + i * job.record_size + job.offsets[which]);
@@ -66,18 +66,11 @@ ALIDADE_FN Totals<WritePairs::kSums> element(const WritePairs& job, std::int64_t
     if (job.offsets[k] >= 0) vectors[k].store(field(k));
   }
   *field(WritePairs::kWeight) = pair.weight * job.weight;
-
-  Totals<WritePairs::kSums> terms{{pair.paired ? 1.0 : 0.0, pair.gap.squared_norm()}};
-  ALIDADE_UNROLL
-  for (int k = 0; k < Pose3::kSize; ++k) {
-    if (i == 0) terms.of[WritePairs::kPose + k] = job.pairs.source.pose[k];
-  }
-  return terms;
 }
 
 ALIDADE_FN Totals<SumContacts::kSums> element(const SumContacts& job, std::int64_t i) {
   const PointPair pair(job.pairs, i);
-  Totals<SumContacts::kSums> terms;
+  Totals<SumContacts::kSums> terms{{pair.paired ? 1.0 : 0.0, pair.gap.squared_norm()}};
   // On a real pair of scans, this takes in 72% of the points, and in a false minimum at most 18%.
   constexpr double kLeastCosine = 0.8;
   const double agreement = pair.source_normal.dot(pair.target_normal);

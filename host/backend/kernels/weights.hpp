@@ -22,6 +22,11 @@ ALIDADE_FN void multiply_column(const double* root, double scale, std::int64_t r
   }
 }
 
+ALIDADE_FN std::int32_t setting_for(const Weighing& weighing, std::int32_t loss, std::int64_t i) {
+  const std::int32_t set = weighing.numbering.set(i);
+  return weighing.sets[set].loss == loss && weighing.in_use(i) ? set : -1;
+}
+
 struct WeighResidual {
   WeighResiduals job;
 
@@ -33,6 +38,7 @@ struct WeighResidual {
     } else if (const double* root = job.weighing.root(i)) {
       multiply_column(root, 1, rows, residual, 1);
     }
+    if (job.settings != nullptr) job.settings[i] = setting_for(job.weighing, 0, i);
     if (job.chi2 == nullptr) return;
     double chi2 = 0;
     for (int row = 0; row < rows; ++row) chi2 += residual[row] * residual[row];
@@ -53,8 +59,7 @@ struct PickSetting {
   PickLoss job;
 
   ALIDADE_FN void operator()(std::int64_t i) const {
-    const std::int32_t set = job.weighing.numbering.set(i);
-    job.settings[i] = job.weighing.sets[set].loss == job.loss && job.weighing.in_use(i) ? set : -1;
+    job.settings[i] = setting_for(job.weighing, job.loss, i);
   }
 };
 

@@ -38,19 +38,24 @@ PairGraph::PairGraph(Device& device, Registry& registry, const RegistrationOptio
   plan_.emplace(graph_, Arrangement{false, false, {}});
 }
 
-Totals<WritePairs::kSums> PairGraph::write(const Pairs& pairs, double scale) {
+void PairGraph::write(const Pairs& pairs, double scale) {
   FactorTable& table = graph_.tables().front();
-  WritePairs job{table.count(), pairs, 1 / scale, table.records(), table.shape().constants.size, {},
-                 nullptr};
+  WritePairs job{
+      table.count(), pairs, 1 / scale, table.records(), table.shape().constants.size, {}};
   std::ranges::copy(options_->offsets, job.offsets);
-  return graph_.device().report_of(job);
+  graph_.device().run(job);
 }
 
-void PairGraph::step(const SolveOptions& solve_options) {
+PoseValue PairGraph::step(const SolveOptions& solve_options) {
   minimise(
       graph_, *plan_, solve_options, [](double /*cost*/) { return Start{}; },
       [](const alidade_progress& now) { return now.iteration == 0 || now.accepted == 0; },
       Stopwatch());
+  Device& device = graph_.device();
+  const auto report = device.allocate_report<PoseValue>(1);
+  device.copy(pose(), std::tuple_size_v<PoseValue>, report.data()->data());
+  device.wait();
+  return *report.data();
 }
 
 PairGraph::Fit PairGraph::fit() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "host/linear/plan.hpp"
 #include "host/pipelines/registration/registration_options.hpp"
@@ -26,9 +27,9 @@ class PairGraph {
   /// On the device, until the next step.
   [[nodiscard]] const double* pose() const { return graph_.variables()[0].values(); }
   /// Residuals count in units of `scale`.
-  Totals<WritePairs::kSums> write(const Pairs& pairs, double scale);
-  /// Takes one step that lowers the cost, if there is any.
-  void step(const SolveOptions& solve_options);
+  void write(const Pairs& pairs, double scale);
+  /// Takes one step that lowers the cost, if there is any, and returns the pose.
+  PoseValue step(const SolveOptions& solve_options);
   Fit fit();
 
  private:

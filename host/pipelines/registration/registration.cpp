@@ -87,7 +87,7 @@ Pairs Registration::pairs_at(const double* pose) const {
           kRadiiOfArm * source_->radius()};
 }
 
-Registration::Pairing Registration::pair(PairGraph& graph, double scale) {
+void Registration::pair(PairGraph& graph, double scale) {
   const std::int64_t count = source_->count();
   const Pairs pairs = pairs_at(graph.pose());
   const alidade_element_type type = pairs.target.wide ? ALIDADE_FLOAT64 : ALIDADE_FLOAT32;
@@ -106,49 +106,44 @@ Registration::Pairing Registration::pair(PairGraph& graph, double scale) {
   device_->run(MovePoints{source_->count(), pairs.source, moved});
   target_->index().search(
       {0, 1, max_distance(), &queries, partners_.data(), nullptr, nullptr, nullptr, nullptr});
-
-  const auto sums = graph.write(pairs, scale);
-  Pairing found{{}, sums.of[WritePairs::kInliers], sums.of[WritePairs::kSquares], scale};
-  std::copy_n(sums.of + WritePairs::kPose, found.pose.size(), found.pose.begin());
-  return found;
+  graph.write(pairs, scale);
 }
 
 // The loss starts wide, or it would take the gaps of a poor guess for outliers. It narrows as the
 // steps do.
-Registration::Pairing Registration::iterate(PairGraph& graph, alidade_alignment& alignment) {
+Registration::Rest Registration::iterate(PairGraph& graph, PoseValue pose,
+                                         alidade_alignment& alignment) {
   // Without normals, even a perfect pair is as far apart as the points are.
   const bool across = options_.offsets[WritePairs::kTargetNormal] >= 0;
   const double last_scale =
       options_.loss_scale > 0 ? options_.loss_scale : (across ? 0.25 : 2) * target_->grain();
   double scale = options_.loss != nullptr ? std::max(max_distance() / 2, last_scale) : last_scale;
-  Pairing now = pair(graph, scale);
-  Settling settling(now.pose, source_->radius());
+  Settling settling(pose, source_->radius());
   alignment.ending = ALIDADE_STILL_MOVING;
-  while (now.inliers > 0 && alignment.iterations < options_.max_iterations) {
-    graph.step(step_options_);
+  pair(graph, scale);
+  while (alignment.ending == ALIDADE_STILL_MOVING &&
+         alignment.iterations < options_.max_iterations) {
+    pose = graph.step(step_options_);
     ++alignment.iterations;
-    const bool was_narrow = now.scale == last_scale;
-    now = pair(graph, scale);
-    const double left = settling.after(now.pose);
-    if (left <= options_.tolerance * target_->leaf() && was_narrow) {
+    const double left = settling.after(pose);
+    if (left <= options_.tolerance * target_->leaf() && scale == last_scale) {
       alignment.ending = ALIDADE_ALIGNED;
-      break;
     }
-    scale = std::clamp(std::min(left, 3 * settling.last_step()), last_scale,
-                       std::max(0.9 * scale, last_scale));
-    if (scale != now.scale) graph.write(pairs_at(graph.pose()), now.scale = scale);
+    scale = std::max(std::min({left, 3 * settling.last_step(), 0.9 * scale}), last_scale);
+    pair(graph, scale);
   }
-  return now;
+  return {pose, scale};
 }
 
-void Registration::judge(PairGraph& graph, const Pairing& last, alidade_alignment& alignment) {
+void Registration::judge(PairGraph& graph, const Rest& last, alidade_alignment& alignment) {
   const auto contacts = device_->allocate_report<Totals<SumContacts::kSums>>(1);
   device_->run(
       SumContacts{source_->count(), pairs_at(graph.pose()), target_->grain(), contacts.data()});
   const PairGraph::Fit fit = graph.fit();
   const double touching = contacts.data()->of[SumContacts::kCount];
-  alignment.inliers = static_cast<std::int64_t>(last.inliers);
-  alignment.rmse = std::sqrt(last.squares / std::max(last.inliers, 1.0));
+  const double inliers = contacts.data()->of[SumContacts::kInliers];
+  alignment.inliers = static_cast<std::int64_t>(inliers);
+  alignment.rmse = std::sqrt(contacts.data()->of[SumContacts::kGaps] / std::max(inliers, 1.0));
   alignment.overlap = std::min(touching / std::clamp(target_->count(), 1, source_->count()), 1.0);
   alignment.constraint = least_constraint(*contacts.data());
 
@@ -182,7 +177,7 @@ alidade_alignment Registration::align(const alidade_cloud_view& source, const do
     partners_ = {};
     partners_ = device_->allocate<std::int32_t>(source_->count());
     PairGraph graph(*device_, *registry_, options_, source_->count(), pose);
-    const Pairing last = iterate(graph, alignment);
+    const Rest last = iterate(graph, pose, alignment);
     judge(graph, last, alignment);
     pose = last.pose;
   }

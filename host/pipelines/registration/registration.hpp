@@ -20,19 +20,17 @@ class Registration {
   void read_inliers(const alidade_array* to);
 
  private:
-  /// What the last pairing found.
-  struct Pairing {
+  struct Rest {
     PoseValue pose;
-    double inliers, squares;
     double scale;  ///< Of the residuals.
   };
 
   [[nodiscard]] double max_distance() const;
   [[nodiscard]] Pairs pairs_at(const double* pose) const;
-  Pairing pair(PairGraph& graph, double scale);
-  /// Returns the last pairing, and sets the count of iterations and whether they came to rest.
-  Pairing iterate(PairGraph& graph, alidade_alignment& alignment);
-  void judge(PairGraph& graph, const Pairing& last, alidade_alignment& alignment);
+  void pair(PairGraph& graph, double scale);
+  /// Leaves the points paired at the last pose. Sets the iterations, and whether they came to rest.
+  Rest iterate(PairGraph& graph, PoseValue pose, alidade_alignment& alignment);
+  void judge(PairGraph& graph, const Rest& last, alidade_alignment& alignment);
 
   Device* device_;
   Registry* registry_;

@@ -78,7 +78,7 @@ void check_search(const Context& context, const Positions& points, const Positio
 
 TEST_CASE("A search finds what comparing with every point does", "[clouds][neighbours]") {
   constexpr int kSizes[]{0, 1, 2, 15, 16, 17, 32, 33, 64, 65, 129, 256, 257, 600, 1024, 1025};
-  constexpr int kCounts[]{0, 1, 2, 20, 32, 33, 64, 65, 150};
+  constexpr int kCounts[]{0, 1, 2, 11, 20, 32, 33, 128, 129, 300};
   constexpr double kRadii[]{INFINITY, INFINITY, 0, 0.3, 1, 3};
   const Context context = make_context();
   for (const int seed : seeds(96)) {
