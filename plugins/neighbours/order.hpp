@@ -165,8 +165,8 @@ struct FindCrowd {
 
 /// Returns the rows in order, as scratch. The order decides only how fast a search is.
 template <class Kernels, class T>
-const std::int32_t* order_points(const Kernels& kernels, const IndexJob& job,
-                                 const Vectors<T>& positions) {
+std::int32_t* order_points(const Kernels& kernels, const IndexJob& job,
+                           const Vectors<T>& positions) {
   constexpr int kMostRounds = 16;
   constexpr int kCrowdBits = 10;
   const std::int32_t count = job.count();

@@ -28,14 +28,20 @@ class Plane {
       if (along[k] < curvature) curvature = along[k];
     }
     curvature = curvature > 0 ? curvature : 0;
+    const double pairs = along[0] * along[1] + along[1] * along[2] + along[2] * along[0];
+    if (pairs > kThinnest) return;
+    normal = {NAN, NAN, NAN};
+    curvature = NAN;
   }
 
-  Vec3<double> normal;
-  double curvature;  ///< The share of the variance that is along the normal.
+  Vec3<double> normal;  ///< NaN for points on one line.
+  double curvature;     ///< The share of the variance that is along the normal.
 
  private:
+  /// A line is a million times as long as it is wide.
+  static constexpr double kThinnest = 1e-12;
   static constexpr int kMostSweeps = 12;
-  static constexpr double kNothing = 1e-32;
+  static constexpr double kNothing = 1e-28;
 
   ALIDADE_FN static void turn_about(int k, double* along, double* across, Vec3<double>* axes) {
     const int p = (k + 1) % 3;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "medians.hpp"
 #include "order.hpp"
 #include "teams.hpp"
 
@@ -97,7 +98,9 @@ Tree build_tree(const Kernels& kernels, const IndexJob& job) {
   constexpr int kWidth = Team<Kernels>::kWidth;
   Tree tree{nullptr, {}, 0, job.count(), job.type()};
   const Vectors<T> positions = clouds::positions_in<T>(job.points());
-  const std::int32_t* order = tree.count > 0 ? order_points(kernels, job, positions) : nullptr;
+  std::int32_t* order = tree.count > 0 ? order_points(kernels, job, positions) : nullptr;
+  if constexpr (std::is_same_v<Kernels, kernel::Cpu>)
+    tighten(kernels, positions, std::span(order, tree.count));
   std::int64_t blocks = std::max<std::int64_t>((std::int64_t{tree.count} + kWidth - 1) / kWidth, 1);
   auto* leaves = job.keep<Leaf<T, kWidth>>(blocks);
   kernels.for_each(blocks * kWidth, FillLeaf<T, kWidth>{positions, order, tree.count, leaves});

@@ -2,71 +2,14 @@
 // Unless a row says otherwise, the input and the result are on the device.
 //
 //   bench_filters DEVICE [PART_OF_A_NAME]...
-#include <array>
-#include <cmath>
-
 #include <fmt/core.h>
 
 #include "tests/bench/problems.hpp"
 #include "tests/bench/workloads.hpp"
-#include "tests/scenes/random.hpp"
+#include "tests/scenes/scan.hpp"
 
 namespace alidade::bench {
 namespace {
-
-struct Point {
-  float x, y, z;
-  std::uint8_t blue, green, red, label;
-};
-
-/// A view of the points' own structs.
-class Scan {
- public:
-  Scan(int count, double side, bool labelled) : points_(count) {
-    scenes::Random random(2);
-    for (Point& point : points_) {
-      const double x = side * random.uniform();
-      const double y = side * random.uniform();
-      const auto byte = [&] { return static_cast<std::uint8_t>(random.bits()); };
-      point = {static_cast<float>(x),
-               static_cast<float>(y),
-               static_cast<float>(3 + std::sin(0.3 * x) + std::cos(0.2 * y)),
-               byte(),
-               byte(),
-               byte(),
-               static_cast<std::uint8_t>(random.below(20))};
-    }
-    const Point& first = points_[0];
-    add("x", &first.x);
-    add("y", &first.y);
-    add("z", &first.z);
-    add("red", &first.red);
-    add("green", &first.green);
-    add("blue", &first.blue);
-    if (labelled) add("label", &first.label);
-  }
-  Scan(const Scan&) = delete;
-  Scan& operator=(const Scan&) = delete;
-  ~Scan() = default;
-
-  [[nodiscard]] alidade_cloud_view view() const {
-    return {sizeof(alidade_cloud_view), count_, std::ssize(points_), fields_.data()};
-  }
-
- private:
-  template <class T>
-  void add(const char* name, const T* first) {
-    arrays_[count_] = matrix(first, std::ssize(points_), 1);
-    arrays_[count_].strides[0] = sizeof(Point);
-    fields_[count_] = {sizeof(alidade_named_array), name, &arrays_[count_]};
-    ++count_;
-  }
-
-  std::vector<Point> points_;
-  std::array<alidade_array, 7> arrays_{};
-  std::array<alidade_named_array, 7> fields_{};
-  std::int32_t count_ = 0;
-};
 
 struct Row {
   const char* filter;
@@ -80,7 +23,7 @@ struct Row {
 void time_row(Context& context, const Row& row, const std::string& name) {
   const std::string_view detail = row.detail;
   const alidade_device_kind device = context.info().device_kind;
-  const Scan scan(row.points, row.side, detail == "labels");
+  const scenes::Scan scan(row.points, row.side, detail == "labels");
   Options options;
   for (const auto& [option, value] : row.options) options.set(option, value);
   Cloud kept(context, device);

@@ -156,6 +156,13 @@ TEST_CASE_METHOD(Filtering,
   }
 }
 
+TEST_CASE_METHOD(Filtering, "Points on one line, or in one place, have no normal",
+                 "[clouds][neighbours]") {
+  apply("normals", fields_of({{0, 0, 0}, {1, 2, 3}, {2, 4, 6}, {90, 0, 0}, {90, 0, 0}, {90, 0, 0}}),
+        Options().set("neighbours", 3));
+  CHECK(std::ranges::count_if(got("normal_z"), [](long double z) { return std::isnan(z); }) == 6);
+}
+
 TEST_CASE_METHOD(Shell, "The command's normals face the file's viewpoint", "[clouds][neighbours]") {
   folder.write("in.pcd",
                "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nWIDTH 3\nHEIGHT 1\nVIEWPOINT 0 0 9 1 0 0 0\n"
