@@ -8,7 +8,7 @@
 #include <alidade/cloud.h>
 #include <alidade/context.h>
 
-/// Options, and a target that is ready for any number of sources. It counts as part of its context.
+/// Options, and a target that serves any number of sources. It counts as part of its context.
 typedef struct alidade_registration alidade_registration;
 
 typedef uint32_t alidade_ending;

@@ -37,6 +37,7 @@ struct Pairs {
   const std::int32_t* partners;  ///< -1 for none.
   /// Points further from the centre weigh less, so that one stray cannot hold the rotation.
   double longest_arm;
+  double grain;  ///< The points are no further apart.
 };
 
 template <int Count>
@@ -79,7 +80,6 @@ struct SumContacts {
 
   std::int32_t count;
   Pairs pairs;
-  double grain;
   Totals<kSums>* report;  ///< The products are the lower triangle, by rows.
 };
 

@@ -1,6 +1,5 @@
-#include <filesystem>
+#include <algorithm>
 #include <fstream>
-#include <regex>
 #include <span>
 #include <sstream>
 
@@ -24,20 +23,24 @@ struct Registered {
 
 /// The numbers themselves, or a file of them such as this command prints.
 std::vector<double> read_guess(const std::string& typed) {
-  std::ostringstream text;
-  if (const std::ifstream file(typed); file) {
-    text << file.rdbuf();
-  } else {
-    text << typed;
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::ifstream file(typed);
+  std::string text = file ? "" : typed;
+  for (std::string line; std::getline(file, line);) text += line.substr(0, line.find('#')) + ' ';
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  if (const auto json = nlohmann::json::parse(text, nullptr, false); json.contains("transform")) {
+    text = json["transform"].dump();
   }
-  std::istringstream words(
-      std::regex_replace(text.str(), std::regex("\xEF\xBB\xBF|#.*|[\\[\\],;]"), " "));
+  std::ranges::replace_if(
+      text, [](char c) { return c == '[' || c == ']' || c == ',' || c == ';'; }, ' ');
+  std::istringstream words(text);
   std::vector<double> numbers;
   for (double number = 0; words >> number;) numbers.push_back(number);
   if (numbers.size() == 12) numbers.insert(numbers.end(), {0, 0, 0, 1});
   if (!words.eof() || numbers.size() != 16) {
-    throw UsageError("--guess is '" + typed +
-                     "'; it must be 3 or 4 rows of 4 numbers, or a file of them");
+    throw UsageError(fmt::format(
+        "--guess is '{}', which {} 3 or 4 rows of 4 numbers", typed,
+        file.is_open() ? "does not hold just" : "is no file that can be read, and not"));
   }
   return numbers;
 }
@@ -106,9 +109,8 @@ void register_clouds(const SharedFlags& shared, const RegisterFlags& flags) {
     const Stopwatch clock;
     Registration registration(context, options);
     about_file(flags.target, [&] { registration.set_target(target.view()); });
-    const alidade_alignment found = about_file(flags.source, [&] {
-      return registration.align(source.view(), guess.empty() ? nullptr : guess.data());
-    });
+    const alidade_alignment found =
+        registration.align(source.view(), guess.empty() ? nullptr : guess.data());
     runs.push_back({found, clock.seconds()});
   }
 

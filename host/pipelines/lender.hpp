@@ -12,7 +12,8 @@ namespace alidade::host {
 /// them. `Owner` derives from it and serves the rest.
 template <class Owner, class Table>
 class Lender {
- protected:
+  friend Owner;
+
   /// The table comes first, so that a pointer to it leads back here.
   struct Services {
     Table table;
@@ -67,8 +68,6 @@ class Lender {
 
   Device* device_;
   std::vector<Buffer<char>> reports_;
-
- private:
   std::exception_ptr failure_;
 };
 

@@ -36,6 +36,10 @@ struct Gap {
     }
     return true;
   }
+
+ private:
+  friend Factor;
+  Gap() = default;
 };
 
 ALIDADE_FN void set_axes(double length, Vec3<double>* rows) {

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "teams.hpp"
 
@@ -18,7 +19,8 @@ struct Numbered {
   std::int32_t row;
 };
 
-/// Across the longest side, after a power of two of points, so that cuts fall between boxes.
+/// Across the longest side, after a power of two of points, so that cuts fall between boxes. Copies
+/// of a point stay in the order of their rows, which lets a search pass over them.
 template <class T>
 void cut_at_medians(std::span<Numbered<T>> points) {
   if (points.size() <= Team<kernel::Cpu>::kWidth) return;
@@ -32,10 +34,10 @@ void cut_at_medians(std::span<Numbered<T>> points) {
   }
   const std::array sides{high[0] - low[0], high[1] - low[1], high[2] - low[2]};
   const auto axis = static_cast<int>(std::ranges::max_element(sides) - sides.begin());
-  if (sides[axis] == 0) return;
   const std::size_t half = std::bit_floor(points.size() - 1);
-  std::ranges::nth_element(points, points.begin() + half, {},
-                           [axis](const Numbered<T>& point) { return point.position[axis]; });
+  std::ranges::nth_element(points, points.begin() + half, {}, [axis](const Numbered<T>& point) {
+    return std::pair(point.position[axis], point.row);
+  });
   cut_at_medians(points.first(half));
   cut_at_medians(points.subspan(half));
 }

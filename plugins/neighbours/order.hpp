@@ -170,7 +170,7 @@ std::int32_t* order_points(const Kernels& kernels, const IndexJob& job,
   constexpr int kMostRounds = 16;
   constexpr int kCrowdBits = 10;
   const std::int32_t count = job.count();
-  const int count_bits = std::bit_width(static_cast<std::uint32_t>(count));
+  const auto count_bits = static_cast<int>(std::bit_width(static_cast<std::uint32_t>(count)));
   const auto make_pairs = [&] {
     return kernel::Keyed{kernel::scratch<std::uint64_t>(kernels.host(), count),
                          kernel::scratch<std::int32_t>(kernels.host(), count)};

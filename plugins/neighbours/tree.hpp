@@ -113,7 +113,8 @@ Tree build_tree(const Kernels& kernels, const IndexJob& job) {
     tree.nodes[tree.height++] = nodes;
     return nodes;
   };
-  for (const auto* nodes = add_level(leaves); blocks > 1;) nodes = add_level(nodes);
+  const auto* nodes = add_level(leaves);
+  while (blocks > 1) nodes = add_level(nodes);  // NOLINT(bugprone-infinite-loop): it lowers blocks
   return tree;
 }
 

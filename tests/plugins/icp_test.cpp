@@ -23,9 +23,9 @@ TEST_CASE("The ICP factors are the gap as it is, along a normal, and whitened",
     std::vector<FieldValue> fields{
         {"source", listed(source)}, {"target", listed(target)}, {"weight", {3}}};
     check_factor(context, "icp.point_to_point", {pose}, fields, listed(gap));
-    fields.push_back({"target_normal", listed(normal)});
+    fields.emplace_back("target_normal", listed(normal));
     check_factor(context, "icp.point_to_plane", {pose}, fields, {normal.dot(gap)});
-    fields.push_back({"source_normal", listed(other)});
+    fields.emplace_back("source_normal", listed(other));
     const Eigen::Matrix3d covariance =
         2 * Eigen::Matrix3d::Identity() -
         0.999 * (normal * normal.transpose() + other * other.transpose());

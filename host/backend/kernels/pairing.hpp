@@ -38,20 +38,26 @@ struct PointPair {
     if (partner < 0) return;
     const Vec3<double> own_normal = triple_at(pairs.source_normals, i);
     const Vec3<double> other_normal = triple_at(pairs.target_normals, partner);
-    paired = isfinite(own_normal.dot(other_normal));
-    if (!paired) return;
+    paired = true;
     const Quaternion<double> turn = Pose3::rotation(pairs.source.pose);
     source = triple_at(pairs.source.positions, i) - pairs.source.centre;
     target = triple_at(pairs.target, partner);
-    source_normal = turn.rotate(own_normal);
-    target_normal = other_normal;
+    if (isfinite(own_normal.dot(other_normal))) {
+      source_normal = turn.rotate(own_normal);
+      target_normal = other_normal;
+    }
     arm = turn.rotate(source);
     gap = (Pose3::translation(pairs.source.pose) - target) + arm;
     weight = fmin(pairs.longest_arm / source.norm(), 1.0);
+    // A point over the target has its partner at its foot. One beyond the edge would be drawn in,
+    // and take the source with it. Its say fades, since a sharp cut makes the steps chatter.
+    const double height = gap.dot(target_normal);
+    const double aside = (gap - height * target_normal).norm();
+    footing = fmin(fmax(2 - aside / (0.75 * pairs.grain + 0.05 * fabs(height)), 0.0), 1.0);
   }
 
   bool paired = false;
-  double weight = 0;
+  double weight = 0, footing = 0;
   Vec3<double> source{}, target{}, source_normal{}, target_normal{}, arm{}, gap{};
 };
 
@@ -65,7 +71,7 @@ ALIDADE_FN void element(const WritePairs& job, std::int64_t i) {
   for (int k = 0; k < WritePairs::kWeight; ++k) {
     if (job.offsets[k] >= 0) vectors[k].store(field(k));
   }
-  *field(WritePairs::kWeight) = pair.weight * job.weight;
+  *field(WritePairs::kWeight) = pair.weight * pair.footing * job.weight;
 }
 
 ALIDADE_FN Totals<SumContacts::kSums> element(const SumContacts& job, std::int64_t i) {
@@ -74,8 +80,8 @@ ALIDADE_FN Totals<SumContacts::kSums> element(const SumContacts& job, std::int64
   // On a real pair of scans, this takes in 72% of the points, and in a false minimum at most 18%.
   constexpr double kLeastCosine = 0.8;
   const double agreement = pair.source_normal.dot(pair.target_normal);
-  if (pair.weight < 1 || fabs(agreement) < kLeastCosine || pair.gap.norm() > 2 * job.grain ||
-      fabs(pair.gap.dot(pair.target_normal)) > job.grain / 2) {
+  if (pair.weight < 1 || fabs(agreement) < kLeastCosine || pair.gap.norm() > 2 * job.pairs.grain ||
+      fabs(pair.gap.dot(pair.target_normal)) > job.pairs.grain / 2) {
     return terms;
   }
   terms.of[SumContacts::kCount] = 1;

@@ -29,7 +29,7 @@ Eigen::Matrix3d crossing(const Eigen::Vector3d& v) {
 }  // namespace
 
 PoseValue centred_pose(const double* guess, const Vec3<double>& centre) {
-  constexpr double kTypedDigits = 2e-3;  // allows for three decimals
+  constexpr double kTypedDigits = 2e-2;  // allows for two decimals
   const ByRows matrix = guess != nullptr ? ByRows(guess) : ByRows(ByRows::Identity());
   const Eigen::Matrix3d rotation = matrix.topLeftCorner<3, 3>();
   if (!matrix.allFinite()) refuse("the guess has a number that is not finite");
@@ -39,6 +39,7 @@ PoseValue centred_pose(const double* guess, const Vec3<double>& centre) {
   if (!(rotation.transpose() * rotation).isIdentity(kTypedDigits) || rotation.determinant() < 0) {
     refuse("the guess must have a rotation in its first three columns");
   }
+  // What rounding has left of the rotation errs least at the centre.
   return pose_of(rotation * vector_of(centre) + matrix.topRightCorner<3, 1>(),
                  Eigen::Quaterniond(rotation).normalized());
 }

@@ -35,7 +35,7 @@ PairGraph::PairGraph(Device& device, Registry& registry, const RegistrationOptio
     graph_.table_of(factors).change(factors).set_loss(device, options.loss, ones.data(),
                                                       options.loss->shape.parameter_count);
   }
-  plan_.emplace(graph_, Arrangement{false, false, {}});
+  plan_ = std::make_unique<Plan>(graph_, Arrangement{false, false, {}});
 }
 
 void PairGraph::write(const Pairs& pairs, double scale) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <memory>
 
 #include "host/linear/plan.hpp"
 #include "host/pipelines/registration/registration_options.hpp"
@@ -35,7 +35,7 @@ class PairGraph {
  private:
   const RegistrationOptions* options_;
   Graph graph_;
-  std::optional<Plan> plan_;
+  std::unique_ptr<Plan> plan_;
 };
 
 /// For PairGraph::step.

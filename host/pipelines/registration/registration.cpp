@@ -27,7 +27,7 @@ class Settling {
     for (const PoseValue& earlier : recent_) {
       left = std::min(left, distance_between(pose, earlier, radius_) / (1 - kSlowestRate));
     }
-    std::shift_right(recent_.begin(), recent_.end(), 1);
+    std::ranges::rotate(recent_, recent_.end() - 1);
     recent_[0] = pose;
     last_step_ = step;
     return left;
@@ -60,35 +60,59 @@ Registration::Registration(Device& device, Registry& registry, const std::string
                            const OptionValues& options)
     : device_(&device),
       registry_(&registry),
-      index_name_(&index_name),
       options_(registry, CheckedOptions("registration", RegistrationOptions::table(), options)),
       step_options_(step_options()),
-      source_(std::make_unique<Surface>(device, registry, index_name)) {}
+      target_(device, registry, index_name),
+      source_(device, registry, index_name) {}
 
-// It is made in the source's place, so that a failure leaves the old one.
+// It is kept whole, since a map has to be thinned to suit the scans that are laid on it.
 void Registration::set_target(const alidade_cloud_view& cloud) {
+  PointFields copy;
+  Spread spread;
+  given_.borrow_positions(*device_, cloud, [&](const alidade_cloud_view& /*in_reach*/) {
+    for (const PointField& axis : given_.all()) {
+      auto memory = device_->allocate<char>(axis.matrix.bytes());
+      const StridedMatrix packed = axis.matrix.packed_at(memory.data());
+      device_->run(CopyMatrix{axis.matrix, packed});
+      copy.add(axis.name, packed, std::move(memory));
+    }
+    spread = Spread(*device_, copy);
+  });
+  whole_target_ = std::move(copy);
+  target_spread_ = spread;
+  target_.forget();
   last_pose_.reset();
-  auto spare = target_ ? nullptr : std::make_unique<Surface>(*device_, *registry_, *index_name_);
-  source_->prepare(cloud, options_.leaf, options_);
-  if (spare) target_ = std::move(spare);
-  std::swap(source_, target_);
+}
+
+void Registration::prepare(const alidade_cloud_view& source) {
+  given_.borrow_positions(*device_, source, [&](const alidade_cloud_view& in_reach) {
+    source_spread_ = Spread(*device_, given_);
+    grain_ = std::max(grain_for(source_spread_, target_spread_), options_.leaf);
+    source_.prepare(in_reach, options_.leaf > 0 ? options_.leaf : grain_, options_);
+  });
+  if (target_.leaf() == source_.leaf()) return;
+  const DeviceFacts& facts = device_->facts();
+  target_.prepare(
+      whole_target_.view(whole_target_.all()[0].matrix.rows, facts.kind, facts.index, 2),
+      source_.leaf(), options_);
 }
 
 double Registration::max_distance() const {
-  return options_.max_distance > 0 ? options_.max_distance : kGrainsOfReach * target_->grain();
+  return options_.max_distance > 0 ? options_.max_distance : kGrainsOfReach * grain_;
 }
 
 Pairs Registration::pairs_at(const double* pose) const {
-  return {{source_->positions(), source_->centre(), pose},
-          source_->normals(),
-          target_->positions(),
-          target_->normals(),
+  return {{source_.positions(), source_spread_.centre, pose},
+          source_.normals(),
+          target_.positions(),
+          target_.normals(),
           partners_.data(),
-          kRadiiOfArm * source_->radius()};
+          kRadiiOfArm * source_spread_.radius,
+          grain_};
 }
 
 void Registration::pair(PairGraph& graph, double scale) {
-  const std::int64_t count = source_->count();
+  const std::int64_t count = source_.count();
   const Pairs pairs = pairs_at(graph.pose());
   const alidade_element_type type = pairs.target.wide ? ALIDADE_FLOAT64 : ALIDADE_FLOAT32;
   const auto memory = device_->allocate<double>(3 * count);
@@ -103,8 +127,8 @@ void Registration::pair(PairGraph& graph, double scale) {
     fields.at(k) = {sizeof(alidade_named_array), kPositionNames.at(k), &axes.at(k)};
   }
   const alidade_cloud_view queries{sizeof queries, 3, count, fields.data()};
-  device_->run(MovePoints{source_->count(), pairs.source, moved});
-  target_->index().search(
+  device_->run(MovePoints{source_.count(), pairs.source, moved});
+  target_.index().search(
       {0, 1, max_distance(), &queries, partners_.data(), nullptr, nullptr, nullptr, nullptr});
   graph.write(pairs, scale);
 }
@@ -116,9 +140,9 @@ Registration::Rest Registration::iterate(PairGraph& graph, PoseValue pose,
   // Without normals, even a perfect pair is as far apart as the points are.
   const bool across = options_.offsets[WritePairs::kTargetNormal] >= 0;
   const double last_scale =
-      options_.loss_scale > 0 ? options_.loss_scale : (across ? 0.25 : 2) * target_->grain();
-  double scale = options_.loss != nullptr ? std::max(max_distance() / 2, last_scale) : last_scale;
-  Settling settling(pose, source_->radius());
+      options_.loss_scale > 0 ? options_.loss_scale : (across ? 0.25 : 2) * grain_;
+  double scale = options_.loss != nullptr ? std::max(max_distance() / 4, last_scale) : last_scale;
+  Settling settling(pose, source_spread_.radius);
   alignment.ending = ALIDADE_STILL_MOVING;
   pair(graph, scale);
   while (alignment.ending == ALIDADE_STILL_MOVING &&
@@ -126,7 +150,7 @@ Registration::Rest Registration::iterate(PairGraph& graph, PoseValue pose,
     pose = graph.step(step_options_);
     ++alignment.iterations;
     const double left = settling.after(pose);
-    if (left <= options_.tolerance * target_->leaf() && scale == last_scale) {
+    if (left <= options_.tolerance * target_.leaf() && scale == last_scale) {
       alignment.ending = ALIDADE_ALIGNED;
     }
     scale = std::max(std::min({left, 3 * settling.last_step(), 0.9 * scale}), last_scale);
@@ -137,20 +161,19 @@ Registration::Rest Registration::iterate(PairGraph& graph, PoseValue pose,
 
 void Registration::judge(PairGraph& graph, const Rest& last, alidade_alignment& alignment) {
   const auto contacts = device_->allocate_report<Totals<SumContacts::kSums>>(1);
-  device_->run(
-      SumContacts{source_->count(), pairs_at(graph.pose()), target_->grain(), contacts.data()});
+  device_->run(SumContacts{source_.count(), pairs_at(graph.pose()), contacts.data()});
   const PairGraph::Fit fit = graph.fit();
   const double touching = contacts.data()->of[SumContacts::kCount];
   const double inliers = contacts.data()->of[SumContacts::kInliers];
   alignment.inliers = static_cast<std::int64_t>(inliers);
   alignment.rmse = std::sqrt(contacts.data()->of[SumContacts::kGaps] / std::max(inliers, 1.0));
-  alignment.overlap = std::min(touching / std::clamp(target_->count(), 1, source_->count()), 1.0);
+  alignment.overlap = std::min(touching / std::clamp(target_.count(), 1, source_.count()), 1.0);
   alignment.constraint = least_constraint(*contacts.data());
 
   // Clouds that are copies of each other would have information without limit.
   constexpr double kLeastLeavesOfNoise = 1e-4;
   const double least_noise = kLeastLeavesOfNoise * alignment.leaf / last.scale;
-  describe_motion(last.pose, source_->centre(), fit,
+  describe_motion(last.pose, source_spread_.centre, fit,
                   std::max(fit.squares / std::max(touching - 6, 1.0), least_noise * least_noise),
                   alignment);
   if (touching == 0 || alignment.overlap < options_.min_overlap) {
@@ -161,22 +184,23 @@ void Registration::judge(PairGraph& graph, const Rest& last, alidade_alignment& 
 }
 
 alidade_alignment Registration::align(const alidade_cloud_view& source, const double* guess) {
-  if (!target_) refuse("there is no target; call alidade_registration_set_target first");
+  if (whole_target_.all().empty())
+    refuse("there is no target; call alidade_registration_set_target first");
   centred_pose(guess, {});
   last_pose_.reset();
-  source_->prepare(source, target_->leaf(), options_);
-  PoseValue pose = centred_pose(guess, source_->centre());
+  prepare(source);
+  PoseValue pose = centred_pose(guess, source_spread_.centre);
   alidade_alignment alignment{};
-  alignment.points = source_->count();
-  alignment.leaf = target_->leaf();
+  alignment.points = source_.count();
+  alignment.leaf = target_.leaf();
   alignment.max_distance = max_distance();
-  if (source_->count() == 0) {
+  if (source_.count() == 0) {
     alignment.ending = ALIDADE_NO_OVERLAP;
-    describe_motion(pose, source_->centre(), {}, 1, alignment);
+    describe_motion(pose, source_spread_.centre, {}, 1, alignment);
   } else {
     partners_ = {};
-    partners_ = device_->allocate<std::int32_t>(source_->count());
-    PairGraph graph(*device_, *registry_, options_, source_->count(), pose);
+    partners_ = device_->allocate<std::int32_t>(source_.count());
+    PairGraph graph(*device_, *registry_, options_, source_.count(), pose);
     const Rest last = iterate(graph, pose, alignment);
     judge(graph, last, alignment);
     pose = last.pose;
@@ -188,10 +212,10 @@ alidade_alignment Registration::align(const alidade_cloud_view& source, const do
 
 void Registration::read_inliers(const alidade_array* to) {
   if (!last_pose_) refuse("no source has been aligned with the present target");
-  const std::int64_t count = source_->count();
+  const std::int64_t count = source_.count();
   const auto pose = device_->upload(std::span<const double>(*last_pose_));
   const auto listed = device_->allocate<double>(6 * count);
-  device_->run(ListPairedPoints{source_->count(), pairs_at(pose.data()), listed.data()});
+  device_->run(ListPairedPoints{source_.count(), pairs_at(pose.data()), listed.data()});
   auto rows = device_->download(reinterpret_cast<std::array<double, 6>*>(listed.data()), count);
   std::erase_if(rows, [](const std::array<double, 6>& row) { return std::isnan(row[3]); });
   const auto inliers = device_->upload(rows);

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 
 #include <alidade/registration.h>
 
 #include "host/pipelines/registration/pair_graph.hpp"
+#include "host/pipelines/registration/spread.hpp"
 #include "host/pipelines/registration/surface.hpp"
 
 namespace alidade::host {
@@ -25,6 +26,8 @@ class Registration {
     double scale;  ///< Of the residuals.
   };
 
+  /// Thins the source, and the target unless it has that leaf already.
+  void prepare(const alidade_cloud_view& source);
   [[nodiscard]] double max_distance() const;
   [[nodiscard]] Pairs pairs_at(const double* pose) const;
   void pair(PairGraph& graph, double scale);
@@ -34,10 +37,12 @@ class Registration {
 
   Device* device_;
   Registry* registry_;
-  const std::string* index_name_;
   RegistrationOptions options_;
   SolveOptions step_options_;
-  std::unique_ptr<Surface> target_, source_;
+  PointFields given_, whole_target_;
+  Spread target_spread_, source_spread_;
+  double grain_ = 0;
+  Surface target_, source_;
   Buffer<std::int32_t> partners_;
   std::optional<PoseValue> last_pose_;  // while the partners are an alignment's
 };

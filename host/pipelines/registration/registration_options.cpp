@@ -11,7 +11,7 @@ constexpr std::array kOptions{
     text_option("method", "generalised", "",
                 "generalised, point-to-plane, point-to-point, or a plugin's factor type"),
     number_option(ALIDADE_OPTION_REAL, "leaf", "0", 0, 1e30,
-                  "The size of the voxels that thin both clouds; 0 chooses it from the target"),
+                  "The size of the voxels that thin both clouds; 0 chooses it"),
     number_option(ALIDADE_OPTION_INTEGER, "all_points", "0", 0, 1, "Do not thin the clouds"),
     number_option(ALIDADE_OPTION_REAL, "max_distance", "0", 0, 1e30,
                   "Points further apart are not paired; 0 chooses it"),
@@ -26,7 +26,7 @@ constexpr std::array kOptions{
                   "Converged when the points have less than this share of a leaf left to move"),
     number_option(ALIDADE_OPTION_REAL, "min_overlap", "0.25", 0, 1,
                   "With a lesser share of the smaller cloud in contact, the ending is no_overlap"),
-    number_option(ALIDADE_OPTION_REAL, "min_constraint", "0.005", 0, 1,
+    number_option(ALIDADE_OPTION_REAL, "min_constraint", "0.01", 0, 1,
                   "With a motion held less firmly, the ending is degenerate")};
 
 const FactorType& factor_for(Registry& registry, const std::string& method) {

@@ -9,7 +9,7 @@
 
 namespace alidade::host {
 
-/// With the components that they name. Lengths of 0 are chosen from the target.
+/// With the components that they name. Lengths of 0 are chosen from the clouds.
 struct RegistrationOptions {
   RegistrationOptions(Registry& registry, const CheckedOptions& options);
   static OptionTable table();

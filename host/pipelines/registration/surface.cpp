@@ -1,21 +1,7 @@
 #include "host/pipelines/registration/surface.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 namespace alidade::host {
 namespace {
-
-/// Leaves some thousands of points of a scan, and is no finer than a sparse cloud's own spacing.
-double leaf_for(const Spread& spread) {
-  constexpr double kLeavesInRadius = 25;
-  if (spread.radius == 0) return 1;
-  const double leaf =
-      std::clamp(spread.radius * std::max(1 / kLeavesInRadius, 2 / std::sqrt(spread.finite_count)),
-                 1e-29, 1e29);
-  const double second_digit = std::pow(10, std::floor(std::log10(leaf)) - 1);
-  return std::round(leaf / second_digit) / (1 / second_digit);
-}
 
 Triples triples_in(PointFields& fields, const std::array<const char*, 3>& names) {
   Triples found{};
@@ -37,28 +23,20 @@ Surface::Surface(Device& device, Registry& registry, const std::string& index_na
       index_(device, registry, index_name),
       with_normals_(device) {}
 
-void Surface::thin(const alidade_cloud_view& in_reach, double leaf, bool thins) {
-  Spread spread(*device_, given_, in_reach.point_count);
-  if (!thins || !spread.is_telling) thinned_.run("finite", in_reach, {});
-  if (!spread.is_telling) spread = {*device_, thinned_.fields(), thinned_.info().view->point_count};
-  centre_ = spread.centre;
-  radius_ = spread.radius;
-  leaf_ = leaf > 0 ? leaf : leaf_for(spread);
-  grain_ = std::max(leaf_, leaf_for(spread));
-  if (thins) thinned_.run("voxel-grid", in_reach, {{"leaf", leaf_}});
-}
-
 void Surface::prepare(const alidade_cloud_view& cloud, double leaf,
                       const RegistrationOptions& options) {
   const auto& normals = registry_->find<Filter>("normals");
   require_kernels(*device_, normals);
   if (!normal_options_)
     normal_options_.emplace(normals, OptionValues{{"neighbours", options.neighbours}});
+  forget();
   with_normals_.clear();
   index_.clear();
-  given_.borrow_positions(*device_, cloud, [&](const alidade_cloud_view& in_reach) {
-    thin(in_reach, leaf, options.thins);
-  });
+  if (options.thins) {
+    thinned_.run("voxel-grid", cloud, {{"leaf", leaf}});
+  } else {
+    thinned_.run("finite", cloud, {});
+  }
   positions_ = triples_in(thinned_.fields(), kPositionNames);
   const DeviceFacts& facts = device_->facts();
   const alidade_cloud_view& points =
@@ -66,6 +44,7 @@ void Surface::prepare(const alidade_cloud_view& cloud, double leaf,
   index_.build(points);
   with_normals_.run(normals, points, normal_options_->values(), index_);
   normals_ = triples_in(with_normals_.written, {"normal_x", "normal_y", "normal_z"});
+  leaf_ = leaf;
 }
 
 }  // namespace alidade::host

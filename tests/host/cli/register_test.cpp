@@ -33,6 +33,12 @@ TEST_CASE_METHOD(Shell, "The command registers two files, and takes its own resu
   CHECK(json["rmse"] < json["leaf"]);
   CHECK(json["iterations"] > 0);
 
+  folder.write("motion.json", out);
+  folder.write("typed.txt", "\xEF\xBB\xBF#" + std::string(100000, '-') +
+                                "\r\n1 -0.05 0 0\r\n0.05 1 0 0\r\n0 0 1 0");
+  CHECK(run(command + " --guess motion.json") == 0);
+  CHECK(run(command + " --guess typed.txt") == 0);
+
   CHECK(run(command + " -o lost.pcd --json --guess '[[1,0,0,500],[0,1,0,0],[0,0,1,0]]'") == 1);
   CHECK(nlohmann::json::parse(out)["ending"] == "no_overlap");
   CHECK_THAT(err, Contains("not aligned: too little of the source"));

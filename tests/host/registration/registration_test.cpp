@@ -76,6 +76,53 @@ TEST_CASE_METHOD(Registering, "Strays, gaps and things in one cloud alone do not
   check_aligned(align(source, target), 0.03, 0.2);
 }
 
+TEST_CASE_METHOD(Registering, "What lies beyond the overlap does not drag the source",
+                 "[clouds][registration]") {
+  const auto part = [&](double from, double to) {
+    Positions points(8000);
+    for (Eigen::Vector3d& point : points) {
+      const double x = from + (to - from) * random.uniform();
+      const double y = 10 * random.uniform();
+      point = {x, y, 0.4 * std::sin(x) * std::sin(1.3 * y) + 0.1 * x * x};
+    }
+    return points;
+  };
+  truth = random_motion(random, 0.2, 1);
+  const Positions target = part(-10, 2);
+  const Options options =
+      std::move(Options().set("method", GENERATE("generalised", "point-to-plane")));
+  check_aligned(align(moved(truth.inverse(), part(-3, 10)), target, options), 0.02, 0.2);
+}
+
+TEST_CASE_METHOD(Registering, "A large map is thinned to suit each scan, whatever came before",
+                 "[clouds][registration]") {
+  Positions map;
+  for (int i = 0; i < 25; ++i) {
+    const Positions room =
+        moved(Eigen::Translation3d(15 * (i % 5), 3 * (i - i % 5), 0), draw_on(kRoom, random, 3000));
+    map.insert(map.end(), room.begin(), room.end());
+  }
+  const Points scan(fields_of(moved(truth.inverse(), draw_on(kRoom, random))));
+  const Points whole(fields_of(map));
+  Registration registration(context);
+  registration.set_target(whole.view);
+  const alidade_alignment first = registration.align(scan.view);
+  check_aligned(first, 0.02, 0.3);
+  CHECK(registration.align(whole.view).leaf > 3 * first.leaf);
+  CHECK(std::ranges::equal(registration.align(scan.view).transform, first.transform));
+}
+
+TEST_CASE_METHOD(Registering, "Failed returns at the origin do not set the scale",
+                 "[clouds][registration]") {
+  const Eigen::Translation3d ahead(200, 0, 0);
+  Positions source = moved(ahead * truth.inverse(), draw_on(kRoom, random));
+  Positions target = moved(ahead, draw_on(kRoom, random));
+  for (Positions* cloud : {&source, &target}) cloud->insert(cloud->end(), 20000, {0, 0, 0});
+  const alidade_alignment found = align(source, target);
+  CHECK(found.leaf < 0.4);
+  CHECK(MotionError(found.transform, ahead * truth * ahead.inverse(), ahead.vector()).shift < 0.01);
+}
+
 TEST_CASE_METHOD(Registering, "A copy of every point is found to its rounding",
                  "[clouds][registration]") {
   type = ALIDADE_FLOAT64;
@@ -105,10 +152,31 @@ TEST_CASE_METHOD(Registering, "A plane, a corridor, a pipe and a ball are degene
     for (int i = 0; i < 8000; ++i) {
       Eigen::Vector3d point = noise(random, 1);
       if (length > 0) point.z() = 0;
-      both[i % 2].push_back(point.normalized() + Eigen::Vector3d(0, 0, length * random.uniform()));
+      both[i % 2].emplace_back(point.normalized() +
+                               Eigen::Vector3d(0, 0, length * random.uniform()));
     }
     CHECK(align(both[0], both[1], options).ending == ALIDADE_DEGENERATE);
   }
+}
+
+TEST_CASE_METHOD(Registering, "A LiDAR's rings, which look alike from everywhere, hold nothing",
+                 "[clouds][registration]") {
+  const int rings = GENERATE(16, 32, 64);
+  const double half_width = GENERATE(as<double>(), INFINITY, 1, 2.5, 6);
+  const auto scan = [&] {
+    Positions points;
+    for (int i = 0; i < 900 * rings; ++i) {
+      const double heading = scenes::kTurn * (i - i % rings) / (900 * rings);
+      const double rise = 0.1 - 0.5 * (i % rings) / rings;
+      const Eigen::Vector3d ray =
+          Eigen::Vector3d(std::cos(heading), std::sin(heading), rise).normalized();
+      const double range = std::min(half_width / std::abs(ray.y()), 1.7 / std::max(-ray.z(), 0.0));
+      if (range > 0 && range < 60) points.emplace_back((range + 0.02 * random.normal()) * ray);
+    }
+    return points;
+  };
+  const Positions target = scan();
+  CHECK(align(scan(), target).ending == ALIDADE_DEGENERATE);
 }
 
 TEST_CASE_METHOD(Registering, "Clouds that do not meet have no overlap, and keep the guess",
