@@ -26,9 +26,8 @@ __device__ inline void transpose(Wide (&words)[kLanes]) {
 /// For a whole warp. A thread cuts a point, and then four threads send its words together.
 /// Neighbours in one voxel, as a scan has them, are sent as one.
 template <class Number>
-__device__ void add_point(const Adder<Number>& adder, std::uint32_t index, std::uint32_t bit) {
-  const auto point = adder.fetch(index);
-  const std::int32_t own = adder.sums().voxels.of_bit(bit);
+__device__ void add_point(const Adder<Number>& adder, const typename Adder<Number>::Point& point,
+                          std::int32_t own) {
   Wide words[kLanes];
   const unsigned more = adder.cut(point, words);
   transpose(words);
@@ -47,6 +46,27 @@ __device__ void add_point(const Adder<Number>& adder, std::uint32_t index, std::
     if (voxels[k] >= 0) add(adder.sums().firsts(voxels[k]) + threadIdx.x % kLanes, words[k]);
   }
   if (own >= 0) adder.add_more(point, more, own, add);
+}
+
+/// A single share needs no list.
+template <class Number>
+__device__ void sweep_all(const Adder<Number>& adder, std::uint32_t count) {
+  const Ranks& ranks = adder.sums().voxels;
+  const std::uint32_t step = CudaTeam::step();
+  const auto bit_of = [&](std::uint32_t i) { return i < count ? streamed(ranks.bits[i]) : kNoBit; };
+  std::uint32_t i = CudaTeam::first();
+  if (i - kernel::lane() >= count) return;
+  std::uint32_t bit = bit_of(i);
+  std::uint32_t next_bit = bit_of(i + step);
+#pragma unroll 1
+  for (; i - kernel::lane() < count; i += step) {
+    const auto point = adder.fetch(min(i, count - 1));
+    const BitWord word = ranks.word_of(bit);
+    const std::uint32_t later_bit = bit_of(i + 2 * step);
+    add_point(adder, point, word.rank_of(bit));
+    bit = next_bit;
+    next_bit = later_bit;
+  }
 }
 
 /// A warp lists the share's points among a few of its turns, so that no thread idles on the others.
@@ -76,7 +96,8 @@ __device__ void sweep_for(const Adder<Number>& adder, const Share& share, std::u
 #pragma unroll 1
     for (int i = lane; i - lane < listed; i += kernel::kWarp) {
       const uint2 entry = list[min(i, listed - 1)];
-      add_point(adder, entry.x, i < listed ? entry.y : kNoBit);
+      const auto point = adder.fetch(entry.x);
+      add_point(adder, point, adder.sums().voxels.of_bit(i < listed ? entry.y : kNoBit));
     }
   }
 }
@@ -107,6 +128,7 @@ __device__ void add_points(CudaTeam& team, const Adder<Number>& adder, std::int3
     Wide* firsts = adder.sums().firsts(share.first_rank);
     team.for_each(std::int64_t{share.ranks} * kLanes, [=](std::int64_t i) { firsts[i] = 0; });
     team.meet();
+    if (sweeps == 1) return sweep_all(adder, count);
     sweep_for(adder, share, count);
   }
 }

@@ -63,6 +63,10 @@ class Adder {
     ALIDADE_UNROLL
     for (int k = 0; k < kLanes; ++k) {
       if ((more >> k & 1) == 0) continue;
+      if (std::int64_t digit = 0; second_digit(point.values[k], k, digit)) {
+        add(sums_.in_plane(sums_.layout.lanes[k].first_plane, voxel), static_cast<Wide>(digit));
+        continue;
+      }
       const Exact number = exact_of(point.values[k]);
       const Digits& digits = sums_.layout.lanes[k];
       if (!number.finite) {
@@ -87,6 +91,20 @@ class Adder {
     const Real whole = trunc((isfinite(number) ? number : 0) * per_units_[lane]);
     digit = static_cast<std::int64_t>(whole);
     return whole * units_[lane] == number;
+  }
+
+  /// True if it is all the rest, as it is for nearly every float near the origin.
+  ALIDADE_FN bool second_digit(const Value& number, int lane, std::int64_t& digit) const {
+    if constexpr (std::is_same_v<Value, float>) {
+      const Digits& digits = sums_.layout.lanes[lane];
+      if (!isfinite(number) || (digits.further.bits & 1) == 0) return false;
+      const double rest = number - trunc(number * per_units_[lane]) * units_[lane];
+      const double units = rest * power_of_two(digits.width - digits.low);
+      digit = static_cast<std::int64_t>(units);
+      return trunc(units) == units;
+    } else {
+      return false;
+    }
   }
 
   Sums sums_;

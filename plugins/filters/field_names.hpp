@@ -8,24 +8,23 @@
 
 namespace alidade::filters {
 
-/// Calls `visit` with each of the names that commas join.
-template <class Visit>
-void for_each_name(std::string_view list, const Visit& visit) {
+/// Whether `holds` for any of the names that commas join.
+template <class Predicate>
+bool any_name(std::string_view list, const Predicate& holds) {
   while (!list.empty()) {
     const std::size_t end = std::min(list.find(','), list.size());
     const std::size_t begin = std::min(list.find_first_not_of(' '), end);
     const std::string_view name = list.substr(begin, end - begin);
-    if (!name.empty()) visit(name.substr(0, name.find_last_not_of(' ') + 1));
+    if (!name.empty() && holds(name.substr(0, name.find_last_not_of(' ') + 1))) return true;
     list.remove_prefix(std::min(end + 1, list.size()));
   }
+  return false;
 }
 
 inline bool is_listed(std::string_view list, std::string_view name) {
-  bool found = false;
-  for_each_name(list, [&](std::string_view each) {
-    found |= std::ranges::equal(each, name, [](char a, char b) { return (a | ' ') == (b | ' '); });
+  return any_name(list, [&](std::string_view each) {
+    return std::ranges::equal(each, name, [](char a, char b) { return (a | ' ') == (b | ' '); });
   });
-  return found;
 }
 
 /// Integers identify something, such as a class or a ring, unless they are known to measure. So do

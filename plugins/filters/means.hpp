@@ -46,6 +46,7 @@ ALIDADE_FN LongReal mean_of(const Sums& sums, const Digits& digits, std::int32_t
   });
   if (digits.gaps != 0)
     count -= static_cast<std::int32_t>(*sums.in_plane(digits.plane_of_gaps(), voxel));
+  if (count == 0) return {NAN, 0};  // the sign of 0 / 0 would depend on the device
   // With a larger unit, the mean may be an integer with more digits than a double has.
   if (double mean = 0; further == 0 && digits.low <= 0 && short_mean(digits, first, 0, count, mean))
     return {mean, 0};

@@ -30,6 +30,10 @@ constexpr std::uint32_t kNoBit = UINT32_MAX;
 struct alignas(8) BitWord {
   std::uint32_t bits;
   std::int32_t before;  ///< The set bits of all earlier words.
+
+  [[nodiscard]] ALIDADE_FN std::int32_t rank_of(std::uint32_t bit) const {
+    return before + static_cast<std::int32_t>(count_ones(bits & ~(~0U << bit % 32)));
+  }
 };
 
 /// Ranks are looked up when they are needed, which spares a pass.
@@ -39,10 +43,12 @@ struct Ranks {
   std::int32_t word_count = 0;
   std::int32_t count = 1;
 
-  /// -1 for no bit.
+  /// No bit has the rank -1.
+  [[nodiscard]] ALIDADE_FN BitWord word_of(std::uint32_t bit) const {
+    return bit != kNoBit ? words[bit / 32] : BitWord{0, -1};
+  }
   [[nodiscard]] ALIDADE_FN std::int32_t of_bit(std::uint32_t bit) const {
-    const BitWord word = bit != kNoBit ? words[bit / 32] : BitWord{0, -1};
-    return word.before + static_cast<std::int32_t>(count_ones(word.bits & ~(~0U << bit % 32)));
+    return word_of(bit).rank_of(bit);
   }
   [[nodiscard]] ALIDADE_FN std::int32_t of_point(std::int64_t point) const {
     return of_bit(bits[point]);

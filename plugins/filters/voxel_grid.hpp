@@ -102,16 +102,19 @@ class Voxeliser {
       averaged = average<T>(*kernels_, *job_, first_, voxels_, &found.spans, averaged);
     outputs_ = {first_.memory, averaged.rider_bits, first_.outputs.places};
     rows_ = averaged.rows;
-    *job_->counts() = {rows_, job_->count() - found.finite_points, 1};
+    *job_->counts() = {rows_, job_->count() - found.finite_points, 1, 0};
 
-    if (wants_means_) {
+    const bool wants_destinations = job_->number(VoxelGrid::kDestinations) != 0;
+    if (wants_means_ && !wants_destinations && has_all_fields()) {
+      job_->counts()->finished = 1;
+    } else if (wants_means_) {
       merge_fields();
     } else {
       run_team(*kernels_, job_->count(),
                ChooseNearest<T>{positions_, centroids_, job_->count(), rows_, voxels_, outputs_,
                                 scratch<Wide>(rows_), chosen_});
     }
-    if (job_->number(VoxelGrid::kDestinations) != 0)
+    if (wants_destinations)
       kernels_->for_each(job_->count(), WriteDestination{voxels_, outputs_, job_->destinations()});
   }
 
@@ -171,6 +174,13 @@ class Voxeliser {
                         "take a larger leaf");
     }
     return found;
+  }
+
+  [[nodiscard]] bool has_all_fields() const {
+    const auto rides = [&](const Rider& rider) {
+      return rider.field != nullptr && outputs_.rider_bits != 0;
+    };
+    return 3 + std::ranges::count_if(riders_, rides) == std::ssize(job_->fields());
   }
 
   /// All but the positions and the riders that were carried.
@@ -234,8 +244,10 @@ class Voxeliser {
 template <class Kernels>
 void VoxelGrid::run(const Kernels& kernels, const FilterJob& job) {
   for (const Option list : {kAverage, kVote}) {
-    for_each_name(job.option(list).text,
-                  [&](std::string_view field) { std::ignore = job.field(field); });
+    any_name(job.option(list).text, [&](std::string_view field) {
+      std::ignore = job.field(field);  // refuses one that is missing
+      return false;
+    });
   }
   for (const char* axis : kPositionNames) {
     if (is_listed(job.option(kVote).text, axis)) FilterJob::refuse("positions cannot vote");

@@ -45,7 +45,7 @@ __device__ T list_sum(const T* list, unsigned count) {
   return warp_sum(sum);
 }
 
-__device__ std::int32_t inclusive_sum(std::int32_t sum) {
+__device__ inline std::int32_t inclusive_sum(std::int32_t sum) {
   ALIDADE_UNROLL
   for (int distance = 1; distance < kernel::kWarp; distance *= 2) {
     const std::int32_t lower = __shfl_up_sync(kernel::kWholeWarp, sum, distance);

@@ -23,6 +23,8 @@ typedef struct alidade_filter_counts {
   int32_t points;  ///< Of the output.
   int32_t not_finite;
   int32_t reordered;  ///< 1 if the points need not be in the input's order.
+  /// The calling thread may set 1 if nothing was queued after the last `wait`, to spare another.
+  int32_t finished;
 } alidade_filter_counts;
 
 typedef struct alidade_filter_call alidade_filter_call;

@@ -60,13 +60,13 @@ void FilterCall::run(const Filter& filter, const alidade_cloud_view& input,
   index_ = &index;
   capacity_ = static_cast<std::int32_t>(input.point_count);
   const auto reported = device_->allocate_report<alidade_filter_counts>(1);
-  *reported.data() = {capacity_, 0, 0};
+  *reported.data() = {capacity_, 0, 0, 0};
   alidade_filter_call table = services();
   table.input = &input;
   table.options = options;
   table.counts = reported.data();
   call(filter, filter.run, table);
-  device_->wait();
+  if (reported.data()->finished == 0) device_->wait();
   counts = *reported.data();
   if (counts.points < 0 || counts.points > capacity_) {
     fail(ALIDADE_PLUGIN_ERROR, "{} gave {} points in room for {}", filter.name, counts.points,

@@ -29,12 +29,14 @@ Buffer<T> Filtering::deliver(Buffer<T> values, std::int64_t count) {
   return on_host;
 }
 
-void Filtering::assemble() {
+bool Filtering::assemble() {
+  bool queued = false;
   const auto keep = [&](PointField& field, bool carried) {
     StridedMatrix matrix = field.matrix;
     matrix.rows = call_.counts.points;
     Buffer<char> memory =
         carried ? device_->allocate<char>(matrix.bytes()) : std::move(field.memory);
+    queued = queued || carried;
     if (carried)
       device_->run(CopyMatrix{matrix, matrix.packed_at(memory.data()), {call_.rows.data()}});
     memory = deliver(std::move(memory), matrix.bytes());
@@ -48,6 +50,7 @@ void Filtering::assemble() {
   for (PointField& field : call_.written.all()) {
     if (field.memory.data() != nullptr) keep(field, false);
   }
+  return queued;
 }
 
 void Filtering::run(std::string_view name, const alidade_cloud_view& input,
@@ -66,11 +69,11 @@ void Filtering::run(std::string_view name, const alidade_cloud_view& input,
   try {
     input_.read(*device_, input);
     call_.run(filter, input_.view(points, facts.kind, facts.index, 2), checked.values(), index_);
-    assemble();
+    const bool queued = assemble();
     auto destinations = deliver(std::move(call_.destinations), points);
     const std::int32_t index = info_.device == ALIDADE_CPU ? 0 : facts.index;
     next_fields_.view(0, info_.device, index, 1);  // makes its room, so that nothing fails later
-    device_->wait();
+    if (queued) device_->wait();
     std::swap(fields_, next_fields_);
     destinations_ = std::move(destinations);
     info_ = {0,

@@ -23,8 +23,9 @@ class Filtering {
 
  private:
   const FilterOptions& options_for(const Filter& filter, const OptionValues& given);
-  /// Makes the next fields from those that were written and those that are carried along.
-  void assemble();
+  /// Makes the next fields from those that were written and those that are carried along. Returns
+  /// whether it queued any work.
+  bool assemble();
   /// Takes packed values on the device to the cloud's place.
   template <class T>
   Buffer<T> deliver(Buffer<T> values, std::int64_t count);

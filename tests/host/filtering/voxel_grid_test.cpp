@@ -68,6 +68,7 @@ TEST_CASE_METHOD(Voxels, "Means are exact whatever the range of their numbers", 
   CHECK(merged({"w", ALIDADE_FLOAT32, {2, 2 + 0x1p-22, 1e-30, 0}}) == 1 + 0x1p-23);
   CHECK(merged({"w", ALIDADE_FLOAT32, {NAN, 1, INFINITY, 2}}) == 1.5);
   CHECK(std::isnan(merged({"w", ALIDADE_FLOAT32, {NAN, NAN}})));
+  CHECK(!std::signbit(got("w")[0]));
   voxelise(along_x(Numbers(100000, 5400000.1), {}, ALIDADE_FLOAT64));
   CHECK(got("x") == Numbers{5400000.1});
   voxelise(along_x({1e-30F, 70}));
