@@ -200,6 +200,15 @@ void add_filter(CLI::App& app, SharedFlags& shared, FilterFlags& flags, int argc
   }
 }
 
+void add_plugins(CLI::App& app, SharedFlags& shared, std::string& file) {
+  CLI::App& listing = *app.add_subcommand("plugins", "List the plugins and what they supply");
+  add_shared_flags(listing, shared);
+  CLI::App& check = *listing.add_subcommand("check", "Look for faults in a plugin");
+  add_path(check, "FILE.so", file, "", "A file, or a name on the search path")->required();
+  add_shared_flags(check, shared);
+  listing.callback([&] { check.parsed() ? check_plugin(shared, file) : list_plugins(shared); });
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Alidade: the geometry behind SLAM and structure from motion, on the GPU or the CPU",
                "alidade");
@@ -215,10 +224,8 @@ int run(int argc, char** argv) {
   RegisterFlags register_flags;
   add_register(app, shared, register_flags);
   FilterFlags filter_flags;
-
-  CLI::App& listing = *app.add_subcommand("plugins", "List the plugins and what they supply");
-  add_shared_flags(listing, shared);
-  listing.callback([&] { list_plugins(shared); });
+  std::string checked_file;
+  add_plugins(app, shared, checked_file);
 
   try {
     add_filter(app, shared, filter_flags, argc, argv);

@@ -6,6 +6,9 @@ foreach(name custom distances dynamic nist outside tagged)
   add_dependencies(test_plugins ${name})
 endforeach()
 
+alidade_add_plugin(faulty faulty.c)
+add_dependencies(test_plugins faulty)
+
 function(add_plain_plugin name)
   add_library(${name} MODULE plain.c)
   target_link_libraries(${name} PRIVATE alidade::abi)

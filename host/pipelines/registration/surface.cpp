@@ -27,8 +27,10 @@ void Surface::prepare(const alidade_cloud_view& cloud, double leaf,
                       const RegistrationOptions& options) {
   const auto& normals = registry_->find<Filter>("normals");
   require_kernels(*device_, normals);
-  if (!normal_options_)
-    normal_options_.emplace(normals, OptionValues{{"neighbours", options.neighbours}});
+  if (!normal_options_) {
+    normal_options_ =
+        std::make_unique<FilterOptions>(normals, OptionValues{{"neighbours", options.neighbours}});
+  }
   forget();
   with_normals_.clear();
   index_.clear();

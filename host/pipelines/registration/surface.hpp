@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "host/pipelines/filtering/filtering.hpp"
 #include "host/pipelines/registration/registration_options.hpp"
@@ -29,7 +29,7 @@ class Surface {
   Filtering thinned_;
   PointIndex index_;
   FilterCall with_normals_;
-  std::optional<FilterOptions> normal_options_;
+  std::unique_ptr<FilterOptions> normal_options_;
   Triples positions_{}, normals_{};
   double leaf_ = 0;
 };
