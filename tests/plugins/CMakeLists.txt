@@ -9,6 +9,13 @@ endforeach()
 alidade_add_plugin(faulty faulty.c)
 add_dependencies(test_plugins faulty)
 
+set(pages plugins.md filters.md dot.md)
+list(TRANSFORM pages PREPEND ${PROJECT_SOURCE_DIR}/docs/)
+add_custom_command(OUTPUT manual.cpp DEPENDS manual.awk ${pages}
+  COMMAND awk -f ${CMAKE_CURRENT_SOURCE_DIR}/manual.awk ${pages} > manual.cpp)
+alidade_add_plugin(manual ${CMAKE_CURRENT_BINARY_DIR}/manual.cpp)
+add_dependencies(test_plugins manual)
+
 function(add_plain_plugin name)
   add_library(${name} MODULE plain.c)
   target_link_libraries(${name} PRIVATE alidade::abi)

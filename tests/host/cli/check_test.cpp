@@ -41,5 +41,12 @@ TEST_CASE_METHOD(Shell, "The command finds no fault in the shipped plugins") {
   }
 }
 
+TEST_CASE_METHOD(Shell, "The command finds no fault in the manual's components") {
+  CHECK(run("alidade plugins check " + test_plugin("manual") + " --device " + device_name()) == 0);
+  for (const std::string name : {"range", "positive", "welsch", "l1", "above"}) {
+    CHECK_THAT(out, Contains("ok    acme." + name));
+  }
+}
+
 }  // namespace
 }  // namespace alidade::test
