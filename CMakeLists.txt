@@ -53,6 +53,7 @@ set(ALIDADE_PLUGIN_DIRECTORY ${ALIDADE_MODULE_DIRECTORY}/plugins-${ALIDADE_ABI_V
 add_subdirectory(sdk)
 add_subdirectory(plugins)
 add_subdirectory(host)
+add_subdirectory(packaging)
 if(ALIDADE_TESTS)
   enable_testing()
   add_subdirectory(sdk/examples)

@@ -6,13 +6,13 @@ include(cmake/AlidadePlugin.cmake)
 
 add_library(alidade_sdk INTERFACE)
 add_library(alidade::sdk ALIAS alidade_sdk)
-target_include_directories(alidade_sdk INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(alidade_sdk INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(alidade_sdk INTERFACE alidade::abi)
 target_compile_features(alidade_sdk INTERFACE cxx_std_20)
 
 find_package(Eigen3 3.4 QUIET NO_MODULE)
 if(Eigen3_FOUND)
-  target_link_libraries(alidade_sdk INTERFACE Eigen3::Eigen)
+  target_link_libraries(alidade_sdk INTERFACE $<BUILD_INTERFACE:Eigen3::Eigen>)
 endif()
 
 # CMake 3.25 does not know CUDA's C++20, so the flag is given as it is. Eigen needs the next two.

@@ -84,6 +84,11 @@ add_test(NAME ${outside_name}
 set_tests_properties(${outside_name} PROPERTIES
   PASS_REGULAR_EXPRESSION "acme.range on cpu$<$<BOOL:${ALIDADE_CUDA}>:, cuda>\n")
 
+add_test(NAME "An installation serves other projects after it is moved"
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/moved_install.sh ${PROJECT_BINARY_DIR}
+    $<$<BOOL:${ALIDADE_CUDA}>:${CMAKE_CUDA_COMPILER}>
+  COMMAND_EXPAND_LISTS)
+
 # Each public header has to compile alone, as C99.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/abi
      ${PROJECT_SOURCE_DIR}/abi/*.h)
