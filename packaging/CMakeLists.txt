@@ -32,8 +32,9 @@ install(FILES completion.bash RENAME alidade
 
 write_basic_package_version_file(alidade-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT alidade-targets NAMESPACE alidade:: DESTINATION ${package_directory})
-install(FILES alidade-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/alidade-config-version.cmake
-  DESTINATION ${package_directory})
+configure_file(alidade-config.cmake.in alidade-config.cmake @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/alidade-config.cmake
+  ${CMAKE_CURRENT_BINARY_DIR}/alidade-config-version.cmake DESTINATION ${package_directory})
 install(DIRECTORY ../sdk/cmake/ DESTINATION ${package_directory})
 
 file(RELATIVE_PATH headers_from_library

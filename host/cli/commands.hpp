@@ -72,6 +72,7 @@ void filter(const SharedFlags& shared, const FilterFlags& flags);
 void register_clouds(const SharedFlags& shared, const RegisterFlags& flags);
 void list_plugins(const SharedFlags& shared);
 void check_plugin(const SharedFlags& shared, const std::string& file);
+void new_plugin(const SharedFlags& shared, const std::string& name);
 std::vector<FilterInfo> list_filters(const SharedFlags& shared);
 
 /// Throws UsageError for flags that do not go together.

@@ -206,7 +206,14 @@ void add_plugins(CLI::App& app, SharedFlags& shared, std::string& file) {
   CLI::App& check = *listing.add_subcommand("check", "Look for faults in a plugin");
   add_path(check, "FILE.so", file, "", "A file, or a name on the search path")->required();
   add_shared_flags(check, shared);
-  listing.callback([&] { check.parsed() ? check_plugin(shared, file) : list_plugins(shared); });
+  CLI::App& make = *listing.add_subcommand("new", "Write a project for a new plugin");
+  add_path(make, "NAME", file, "", "Of the plugin, and of the folder to make")->required();
+  add_shared_flags(make, shared);
+  listing.require_subcommand(0, 1);
+  listing.callback([&] {
+    if (make.parsed()) return new_plugin(shared, file);
+    check.parsed() ? check_plugin(shared, file) : list_plugins(shared);
+  });
 }
 
 int run(int argc, char** argv) {
@@ -224,8 +231,8 @@ int run(int argc, char** argv) {
   RegisterFlags register_flags;
   add_register(app, shared, register_flags);
   FilterFlags filter_flags;
-  std::string checked_file;
-  add_plugins(app, shared, checked_file);
+  std::string plugin_name;
+  add_plugins(app, shared, plugin_name);
 
   try {
     add_filter(app, shared, filter_flags, argc, argv);

@@ -47,6 +47,13 @@ expect "acme.range on cpu${nvcc:+, cuda}\$" alidade plugins --device cpu --plugi
 [[ $(nm -Dj --defined-only consumer/acme.so) == alidade_plugin_entry ]] ||
   fail "the plugin exports more than its entry"
 
+alidade plugins new my-radio
+for taken in my-radio slam My_Radio; do
+  if alidade plugins new $taken 2>/dev/null; then fail "a project was made with the name $taken"; fi
+done
+(cd my-radio && grep -E '^(cmake|ctest) ' README.md | CUDACXX=$nvcc CMAKE_PREFIX_PATH=$prefix bash -e)
+expect "$prefix/.*/plugins-[0-9]+/my-radio.so\$" dpkg-deb -c my-radio/build/alidade-plugin-my-radio_1.0.0_*.deb
+
 PKG_CONFIG_LIBDIR=$(find "$prefix" -name pkgconfig)
 export PKG_CONFIG_LIBDIR
 grep '^cc ' "$manual" | bash -e
