@@ -11,7 +11,8 @@ double[,] forwardAndLeft = { { 1, 0, Math.PI / 2 } };
 
 using var graph = new Graph(context);
 VariableSet poses = graph.AddVariables(Matrix.Of(estimates), "se2");
-graph.AddFactors("se2.between", [poses, poses], Matrix.Of(edges), new() { ["measurement"] = Matrix.Of(forwardAndLeft) });
+graph.AddFactors(
+    "se2.between", [poses, poses], Matrix.Of(edges), new() { ["measurement"] = Matrix.Of(forwardAndLeft) });
 graph.Fix(poses, [0]);
 Summary summary = graph.Solve();
 graph.ReadVariables(poses, Matrix.Of(estimates));

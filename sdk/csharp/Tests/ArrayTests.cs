@@ -37,7 +37,8 @@ internal static class ArrayTests
     public static void AnNpyFileIsReadAndConverted(Fixture fixture)
     {
         byte[] header = "{'descr': '|u1', 'fortran_order': True, 'shape': (2, 2), }\n"u8.ToArray();
-        File.WriteAllBytes(fixture.PathOf("a.npy"), [0x93, .. "NUMPY"u8, 1, 0, (byte)header.Length, 0, .. header, 1, 2, 3, 4]);
+        File.WriteAllBytes(
+            fixture.PathOf("a.npy"), [0x93, .. "NUMPY"u8, 1, 0, (byte)header.Length, 0, .. header, 1, 2, 3, 4]);
         using NpyFile file = NpyFile.Read(fixture.PathOf("a.npy"));
         ArrayMemory bytes = file.Array;
         Expect.Same<byte>([1, 3, 2, 4], bytes.ToArray<byte>());
@@ -49,14 +50,16 @@ internal static class ArrayTests
     public static void ADotProductOfIntegersIsExactBeyond64Bits(Fixture fixture)
     {
         int[] lowest = [.. Enumerable.Repeat(int.MinValue, 9)], highest = [.. Enumerable.Repeat(int.MaxValue, 9)];
-        Expect.Equal((Int128)9 * int.MinValue * int.MaxValue, fixture.Context.Dot(Matrix.Of(lowest), Matrix.Of(highest)).Exact);
+        Expect.Equal(
+            (Int128)9 * int.MinValue * int.MaxValue, fixture.Context.Dot(Matrix.Of(lowest), Matrix.Of(highest)).Exact);
         Expect.Equal(new Reduced(6, 1, null), fixture.Context.Dot(Matrix.Of([(Half)2]), Matrix.Of([(Half)3])));
     }
 
     public static void ReductionsKeepAxesAndObeyMasks(Fixture fixture)
     {
         ArrayMemory values = Matrix.Of(new double[,] { { 1, 2 }, { 3, 4 } });
-        var job = new ReduceJob("sum", [values, values]) { KeptAxes = 1, Masks = [null, Matrix.Of(new[,] { { true, false } })] };
+        ArrayMemory firstColumn = Matrix.Of(new[,] { { true, false } });
+        var job = new ReduceJob("sum", [values, values]) { KeptAxes = 1, Masks = [null, firstColumn] };
         Expect.Same([3, 7, 1, 3], fixture.Context.Reduce(job).Select(result => result.Value));
         Expect.Throws<ArgumentException>(() => fixture.Context.Reduce(job with { Masks = [null] }));
     }

@@ -37,14 +37,16 @@ internal static class CallbackTests
         Expect.True(solve.IsCanceled);
         Expect.True(graph.Cost() is > 0.1 and < 2.5);
         Expect.Equal(source.Token,
-            Expect.Throws<OperationCanceledException>(() => graph.Solve(cancellationToken: source.Token)).CancellationToken);
+            Expect.Throws<OperationCanceledException>(
+                () => graph.Solve(cancellationToken: source.Token)).CancellationToken);
     }
 
     public static void AnExceptionInProgressEndsTheSolve(Fixture fixture)
     {
         Graph graph = fixture.Chain().Graph;
         var thrown = new FormatException();
-        Expect.Equal(thrown, Expect.Throws<FormatException>(() => graph.Solve(progress: new AtOnce(_ => throw thrown))));
+        Expect.Equal(
+            thrown, Expect.Throws<FormatException>(() => graph.Solve(progress: new AtOnce(_ => throw thrown))));
         Expect.Equal(2.5, graph.Cost());
         Expect.Equal(Termination.Converged, graph.Solve().Termination);
     }

@@ -8,7 +8,8 @@ internal static class CloudTests
     {
         using var cloud = new Cloud(fixture.Context);
         Expect.Equal(0, cloud.Fields.Rows);
-        cloud.Filter("voxel-grid", OnALine(5, 0.25f, float.NaN, 0.75f), new() { ["leaf"] = 1, ["destinations"] = true });
+        cloud.Filter(
+            "voxel-grid", OnALine(5, 0.25f, float.NaN, 0.75f), new() { ["leaf"] = 1, ["destinations"] = true });
         Expect.Same([0.5f, 5], cloud.Fields["x"].ToArray<float>());
         CloudInfo info = cloud.Describe();
         Expect.True(info is { Points: 2, PointsIn: 4, NotFinite: 1, Reordered: true });
@@ -51,7 +52,8 @@ internal static class CloudTests
         Expect.Same(["x", "y", "z"], forgotten.Keys);
         Expect.Same([1, 2], forgotten["x"].ToArray<float>());
         using CloudFile file = CloudFile.Read(path);
-        Expect.True(file.Describe() is { Format: "pcd", Encoding: "ascii", Width: 2, Viewpoint: [0, 0, 0, 1, 0, 0, 0], Las: null });
+        Expect.True(file.Describe()
+            is { Format: "pcd", Encoding: "ascii", Width: 2, Viewpoint: [0, 0, 0, 1, 0, 0, 0], Las: null });
     }
 
     public static void ALasFileShowsItsRecords(Fixture fixture)
@@ -63,7 +65,8 @@ internal static class CloudTests
         using CloudFile file = CloudFile.Read(path);
         Expect.Near([1, 2], file.Fields["x"].ToArray<double>());
         // The LAS standard describes each extra field in 192 bytes of this record.
-        Expect.True(file.Describe().Las is { Scale: [> 0, > 0, > 0], Records: [{ User: "LASF_Spec", Number: 4, Data.Length: 192 }] });
+        Expect.True(file.Describe().Las
+            is { Scale: [> 0, > 0, > 0], Records: [{ User: "LASF_Spec", Number: 4, Data.Length: 192 }] });
     }
 
     public static void AnIndexFindsTheNearest(Fixture fixture)

@@ -26,7 +26,8 @@ internal static class ContextTests
     {
         Expect.True(Options.Describe("solve").Single(option => option.Name == "damping")
             is { Type: OptionType.Text, Default: "diagonal", Choices: ["diagonal", "identity"] });
-        Expect.True(Options.Describe("voxel-grid", fixture.Context).Any(option => option is { Name: "leaf", Type: OptionType.Reals }));
+        Expect.True(Options.Describe("voxel-grid", fixture.Context).Any(option => option
+            is { Name: "leaf", Type: OptionType.Reals }));
         Expect.Fails(Status.InvalidArgument, () => Options.Describe("nobody"));
         var failure = Expect.Throws<AlidadeException>(() => new Options { ["größe"] = 1 }.Check("solve"));
         Expect.True(failure.Message.Contains("größe", StringComparison.Ordinal), failure.Message);

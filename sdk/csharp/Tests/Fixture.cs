@@ -20,7 +20,8 @@ internal sealed class Fixture : IDisposable
         VariableSet numbers = graph.AddVariables(Matrix.Of([0.0, 0.0]));
         return (graph, numbers,
             graph.AddFactors("vector.prior", [numbers], Matrix.Of([0]), Measurements(1), residualSize: 1),
-            graph.AddFactors("vector.difference", [numbers, numbers], Matrix.Of([0, 1], 2), Measurements(2), residualSize: 1));
+            graph.AddFactors(
+                "vector.difference", [numbers, numbers], Matrix.Of([0, 1], 2), Measurements(2), residualSize: 1));
     }
 
     public static Fields Measurements(params double[] values) => new() { ["measurement"] = Matrix.Of(values) };

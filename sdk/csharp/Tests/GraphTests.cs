@@ -90,7 +90,8 @@ internal static class GraphTests
         graph.AddFactors("vector.prior", [numbers], Matrix.Of([0, 1]), Fixture.Measurements(2, 4), residualSize: 1);
         BatchResult[] results = graph.SolveBatch(2, [new(numbers, Matrix.Of(new[] { 1, 0 }))]);
         Expect.Same([8, 2], results.Select(result => result.InitialCost));
-        Expect.True(results.All(result => result is { Termination: Termination.Converged, FinalCost: < 1e-6, Iterations: > 0 }));
+        Expect.True(results.All(result => result
+            is { Termination: Termination.Converged, FinalCost: < 1e-6, Iterations: > 0 }));
         Expect.Near([2, 4], graph.ReadVariables(numbers));
     }
 

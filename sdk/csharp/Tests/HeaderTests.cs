@@ -58,7 +58,8 @@ internal static class HeaderTests
     private static IEnumerable<string> LayoutClaims(Type type, string name)
     {
         yield return $"sizeof({name}) == {RuntimeHelpers.SizeOf(type.TypeHandle)}";
-        foreach (FieldInfo field in type.GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic))
+        FieldInfo[] fields = type.GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic);
+        foreach (FieldInfo field in fields)
         {
             // A property's field is called <Name>k__BackingField.
             string member = Regex.Match(field.Name, @"\w+").Value.ToLowerInvariant();
@@ -72,7 +73,8 @@ internal static class HeaderTests
 
     private static string Compile(string mode, string code)
     {
-        using Process compiler = Process.Start(new ProcessStartInfo("cc", [mode, $"-I{Fixture.Checkout}/abi", "-xc", "-"])
+        string[] arguments = [mode, $"-I{Fixture.Checkout}/abi", "-xc", "-"];
+        using Process compiler = Process.Start(new ProcessStartInfo("cc", arguments)
         {
             RedirectStandardInput = true,
             RedirectStandardOutput = true,

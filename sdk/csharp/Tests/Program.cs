@@ -18,7 +18,8 @@ foreach (MethodInfo test in tests)
     try
     {
         using var fixture = new Fixture();
-        test.Invoke(null, BindingFlags.DoNotWrapExceptions, null, test.GetParameters().Length > 0 ? [fixture] : [], null);
+        test.Invoke(
+            null, BindingFlags.DoNotWrapExceptions, null, test.GetParameters().Length > 0 ? [fixture] : [], null);
     }
     catch (Exception exception)
     {

@@ -1,6 +1,8 @@
 namespace Alidade;
 
-/// <summary>Shows an array to another library as a <c>DLTensor</c>. It stays pinned until this is disposed of.</summary>
+/// <summary>
+/// Shows an array to another library as a <c>DLTensor</c>. It stays pinned until this is disposed of.
+/// </summary>
 public sealed unsafe class DLPackTensor : IDisposable
 {
     internal const int TensorBytes = 48;

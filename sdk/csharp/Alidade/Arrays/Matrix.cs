@@ -4,7 +4,9 @@ using System.Runtime.InteropServices;
 
 namespace Alidade;
 
-/// <summary>Describes memory as an array, without a copy. With columns it is stored by rows; without, of rank 1.</summary>
+/// <summary>
+/// Describes memory as an array, without a copy. With columns it is stored by rows; without, of rank 1.
+/// </summary>
 public static unsafe class Matrix
 {
     public static ArrayMemory Of<T>(T[] values, int? columns = null) where T : unmanaged =>

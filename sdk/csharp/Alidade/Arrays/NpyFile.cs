@@ -20,7 +20,8 @@ public sealed unsafe class NpyFile : NativeObject
     public static NpyFile Read(string path)
     {
         using var call = new Call();
-        return new(call.Own(alidade_npy_read(call.Text(path), out nint made, out call.Error), made, alidade_npy_release));
+        return new(
+            call.Own(alidade_npy_read(call.Text(path), out nint made, out call.Error), made, alidade_npy_release));
     }
 
     /// <summary>Changes the elements to float32, float64 or uint8. A value that does not fit changes nothing.</summary>

@@ -43,7 +43,8 @@ public sealed unsafe class CloudFile : NativeObject
         call.Check(alidade_cloud_file_describe(call.Self, &info, out call.Error));
         LasInfo? las = info.las_point_format < 0
             ? null
-            : new(info.las_point_format, ReadValues(info.las_scale, 3), ReadValues(info.las_offset, 3), LasRecords(call));
+            : new(
+                info.las_point_format, ReadValues(info.las_scale, 3), ReadValues(info.las_offset, 3), LasRecords(call));
         return new(ReadText(info.format), ReadText(info.encoding), ReadText(info.passed_over), info.width, info.height,
             ReadValues(info.viewpoint, 7), las);
     }

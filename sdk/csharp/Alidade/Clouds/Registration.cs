@@ -1,7 +1,8 @@
 namespace Alidade;
 
 /// <summary>Lays any number of source clouds on one target. The options are those of "registration".</summary>
-public sealed unsafe class Registration(Context context, Options? options = null) : NativeObject(Create(context, options))
+public sealed unsafe class Registration(Context context, Options? options = null)
+    : NativeObject(Create(context, options))
 {
     /// <summary>Replaces the target by a copy of a cloud.</summary>
     public void SetTarget(Fields target)
@@ -10,7 +11,9 @@ public sealed unsafe class Registration(Context context, Options? options = null
         call.Check(alidade_registration_set_target(call.Self, call.Cloud(target), out call.Error));
     }
 
-    /// <summary>A guess is a 4 x 4 matrix by rows. An ending other than Aligned throws nothing, so look at it.</summary>
+    /// <summary>
+    /// A guess is a 4 x 4 matrix by rows. An ending other than Aligned throws nothing, so look at it.
+    /// </summary>
     public Alignment Register(Fields source, ReadOnlySpan<double> guess = default)
     {
         if (guess.Length is not (0 or 16))

@@ -6,7 +6,8 @@ public readonly record struct FactorSet(int Number);
 public sealed record FactorSetInfo(string Type, int ResidualSize, int Count, int RemovedCount);
 
 /// <summary>The entry of a Jacobian that agrees least with differences. Right ones have an Error below 1e-6.</summary>
-public sealed record DerivativeReport(int Factor, int Slot, int Row, long Column, double Given, double Numeric, double Error);
+public sealed record DerivativeReport(
+    int Factor, int Slot, int Row, long Column, double Given, double Numeric, double Error);
 
 public sealed unsafe partial class Graph
 {
@@ -20,7 +21,8 @@ public sealed unsafe partial class Graph
     /// <param name="constants">An array for each field of the type.</param>
     /// <param name="residualSize">Only for a type that leaves it open.</param>
     public FactorSet AddFactors(
-        string type, ReadOnlySpan<VariableSet> sets, ArraySpan variables, Fields? constants = null, int residualSize = 0)
+        string type, ReadOnlySpan<VariableSet> sets, ArraySpan variables, Fields? constants = null,
+        int residualSize = 0)
     {
         if (sets.Length != variables.Columns)
         {
@@ -56,10 +58,13 @@ public sealed unsafe partial class Graph
     public void WriteConstants(FactorSet set, Fields constants)
     {
         using var call = new Call(this);
-        call.Check(alidade_graph_write_constants(call.Self, set.Number, call.In(constants), constants.Count, out call.Error));
+        call.Check(
+            alidade_graph_write_constants(call.Self, set.Number, call.In(constants), constants.Count, out call.Error));
     }
 
-    /// <summary>A row is a matrix, its upper triangle, its diagonal or one number. The default is the identity.</summary>
+    /// <summary>
+    /// A row is a matrix, its upper triangle, its diagonal or one number. The default is the identity.
+    /// </summary>
     /// <returns>The number of rows whose negative eigenvalues were set to 0.</returns>
     public long SetInformation(FactorSet set, ArraySpan information)
     {
@@ -79,7 +84,8 @@ public sealed unsafe partial class Graph
         using var call = new Call(this);
         fixed (double* data = parameters)
         {
-            call.Check(alidade_graph_set_loss(call.Self, set.Number, call.Text(loss), data, parameters.Length, out call.Error));
+            call.Check(alidade_graph_set_loss(
+                call.Self, set.Number, call.Text(loss), data, parameters.Length, out call.Error));
         }
     }
 

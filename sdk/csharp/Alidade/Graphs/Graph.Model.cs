@@ -4,7 +4,9 @@ namespace Alidade;
 /// <param name="RowSet">The set of the blocks' rows.</param>
 /// <param name="ColumnSet">The set of their columns.</param>
 /// <param name="Blocks">Receives a row for each block, with its entries by rows.</param>
-/// <param name="Variables">Each block's two variables. Within one set, one column or none asks for diagonal blocks.</param>
+/// <param name="Variables">
+/// Each block's two variables. Within one set, one column or none asks for diagonal blocks.
+/// </param>
 public readonly record struct BlockRequest(
     VariableSet RowSet, VariableSet ColumnSet, ArrayMemory Blocks, ArrayMemory? Variables = null);
 
@@ -77,7 +79,8 @@ public sealed unsafe partial class Graph
         using var call = new Call(this);
         fixed (byte* from = rows, to = columns)
         {
-            call.Check(alidade_graph_multiply_transposed(call.Self, call.In(rows, from), call.Out(columns, to), out call.Error));
+            call.Check(alidade_graph_multiply_transposed(
+                call.Self, call.In(rows, from), call.Out(columns, to), out call.Error));
         }
     }
 

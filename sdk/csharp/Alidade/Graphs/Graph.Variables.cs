@@ -19,7 +19,8 @@ public sealed unsafe partial class Graph
         int set;
         fixed (byte* data = values)
         {
-            call.Check(alidade_graph_add_variables(call.Self, call.Text(type), call.In(values, data), &set, out call.Error));
+            call.Check(
+                alidade_graph_add_variables(call.Self, call.Text(type), call.In(values, data), &set, out call.Error));
         }
         return new(set);
     }
@@ -91,7 +92,8 @@ public sealed unsafe partial class Graph
     }
 
     /// <summary>Bounds a vector's coordinates, or a pose's position. A side that is left out has no bound.</summary>
-    public void SetBounds(VariableSet set, ArraySpan lower = default, ArraySpan upper = default, ArraySpan which = default)
+    public void SetBounds(
+        VariableSet set, ArraySpan lower = default, ArraySpan upper = default, ArraySpan which = default)
     {
         using var call = new Call(this);
         fixed (byte* lowerData = lower, upperData = upper, whichData = which)
@@ -115,7 +117,8 @@ public sealed unsafe partial class Graph
     public FactorSet? Marginalise(params IReadOnlyList<VariableList> lists)
     {
         using var call = new Call(this);
-        var native = call.List(lists, list => new alidade_variable_list { set = list.Set.Number, which = call.In(list.Which) });
+        var native =
+            call.List(lists, list => new alidade_variable_list { set = list.Set.Number, which = call.In(list.Which) });
         int prior;
         call.Check(alidade_graph_marginalise(call.Self, native, lists.Count, &prior, out call.Error));
         return prior < 0 ? null : new FactorSet(prior);

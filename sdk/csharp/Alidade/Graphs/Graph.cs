@@ -18,7 +18,8 @@ public sealed unsafe partial class Graph : NativeObject
     /// </summary>
     /// <exception cref="OperationCanceledException">The token stopped the solve, between two iterations.</exception>
     public Summary Solve(
-        Options? options = null, IProgress<SolveProgress>? progress = null, CancellationToken cancellationToken = default)
+        Options? options = null, IProgress<SolveProgress>? progress = null,
+        CancellationToken cancellationToken = default)
     {
         cancellationToken.ThrowIfCancellationRequested();
         using var call = new Call(this);
@@ -35,7 +36,8 @@ public sealed unsafe partial class Graph : NativeObject
 
     /// <summary><see cref="Solve"/> on a thread of its own.</summary>
     public Task<Summary> SolveAsync(
-        Options? options = null, IProgress<SolveProgress>? progress = null, CancellationToken cancellationToken = default) =>
+        Options? options = null, IProgress<SolveProgress>? progress = null,
+        CancellationToken cancellationToken = default) =>
         Task.Factory.StartNew(() => Solve(options, progress, cancellationToken), cancellationToken,
             TaskCreationOptions.LongRunning | TaskCreationOptions.DenyChildAttach, TaskScheduler.Default);
 
@@ -49,7 +51,8 @@ public sealed unsafe partial class Graph : NativeObject
         var batch = new alidade_batch
         {
             problem_count = problemCount,
-            sets = call.List(sets, one => new alidade_batch_set { set = one.Set.Number, problems = call.In(one.Problems) }),
+            sets = call.List(
+                sets, one => new alidade_batch_set { set = one.Set.Number, problems = call.In(one.Problems) }),
             set_count = sets.Count,
             initial_costs = call.Out(Matrix.Of(initialCosts)),
             final_costs = call.Out(Matrix.Of(finalCosts)),

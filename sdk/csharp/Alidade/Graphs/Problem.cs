@@ -10,7 +10,8 @@ public sealed unsafe class Problem : NativeObject
     public static Problem Read(string path, Context? context = null, Options? options = null)
     {
         using var call = new Call(context);
-        Status status = alidade_problem_read(call.Text(path), call.Self, call.In(options), out nint made, out call.Error);
+        Status status =
+            alidade_problem_read(call.Text(path), call.Self, call.In(options), out nint made, out call.Error);
         return new(call.Own(status, made, alidade_problem_release, new Gate()));
     }
 
@@ -80,7 +81,8 @@ public sealed unsafe class Problem : NativeObject
         using var problem = new Call(this);
         fixed (double* data = costs)
         {
-            call.Check(alidade_problem_plot(problem.Self, call.Self, data, costs.Length, call.Text(path), out call.Error));
+            call.Check(
+                alidade_problem_plot(problem.Self, call.Self, data, costs.Length, call.Text(path), out call.Error));
         }
     }
 }
@@ -92,6 +94,8 @@ public sealed record ProblemInfo(
 /// <summary>Ids are the file's, or places in it.</summary>
 public sealed record ProblemVariables(string Name, string Type, IReadOnlyList<ulong> Ids);
 
-/// <summary>Variables has a row of int32 for each factor, and lasts as long as the problem. Only g2o has Lines.</summary>
+/// <summary>
+/// Variables has a row of int32 for each factor, and lasts as long as the problem. Only g2o has Lines.
+/// </summary>
 public sealed record ProblemFactors(
     string Name, string Type, IReadOnlyList<VariableSet> Sets, ArrayMemory Variables, IReadOnlyList<long> Lines);

@@ -22,7 +22,10 @@ public readonly record struct SolveProgress(
         TimeSpan.FromSeconds(now.seconds));
 }
 
-/// <summary>A set that a batch shares out, with each variable's problem. By default variable i is in problem i.</summary>
+/// <summary>
+/// A set that a batch shares out, with each variable's problem. By default variable i is in problem i.
+/// </summary>
 public readonly record struct BatchSet(VariableSet Set, ArrayMemory? Problems = null);
 
-public readonly record struct BatchResult(Termination Termination, double InitialCost, double FinalCost, int Iterations);
+public readonly record struct BatchResult(
+    Termination Termination, double InitialCost, double FinalCost, int Iterations);

@@ -46,7 +46,8 @@ public sealed unsafe class Matches(Context context, DeviceKind device = DeviceKi
         var pairs = new MatchedPair[info.pair_count];
         for (long i = 0; i < pairs.Length; i++)
         {
-            pairs[i] = new(info.pairs[2 * i], info.pairs[(2 * i) + 1], info.offsets[i], info.offsets[i + 1] - info.offsets[i]);
+            pairs[i] =
+                new(info.pairs[2 * i], info.pairs[(2 * i) + 1], info.offsets[i], info.offsets[i + 1] - info.offsets[i]);
         }
         return pairs;
     });
@@ -90,6 +91,7 @@ public sealed unsafe class Matches(Context context, DeviceKind device = DeviceKi
     private static NativeHandle Create(Context context, DeviceKind device)
     {
         using var call = new Call(context);
-        return call.Own(alidade_matches_create(call.Self, device, out nint made, out call.Error), made, alidade_matches_release);
+        return call.Own(
+            alidade_matches_create(call.Self, device, out nint made, out call.Error), made, alidade_matches_release);
     }
 }

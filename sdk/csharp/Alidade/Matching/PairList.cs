@@ -1,9 +1,13 @@
 namespace Alidade;
 
-/// <summary>The sets of descriptors in a folder of <c>.npy</c> files, and a row of int32 for each pair to match.</summary>
+/// <summary>
+/// The sets of descriptors in a folder of <c>.npy</c> files, and a row of int32 for each pair to match.
+/// </summary>
 public sealed record PairList(IReadOnlyList<string> Names, IReadOnlyList<string> Files, ArrayMemory Pairs)
 {
-    /// <summary>Reads a text with two names a line. Without one there are no pairs, and all the folder's sets.</summary>
+    /// <summary>
+    /// Reads a text with two names a line. Without one there are no pairs, and all the folder's sets.
+    /// </summary>
     public static unsafe PairList Read(string folder, string? path = null)
     {
         using var call = new Call();
