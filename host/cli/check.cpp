@@ -38,8 +38,11 @@ class Child {
       const std::vector<alidade_component_info> components = cpu.components(plugin);
       open_cuda(components);
       for (std::int32_t i = first; i < std::ssize(components); ++i) {
-        now_.update(
-            {{"number", i}, {"name", components[i].name}, {"fault", ""}, {"not_checked", ""}});
+        now_.update({{"number", i},
+                     {"name", components[i].name},
+                     {"entry", ""},
+                     {"fault", ""},
+                     {"not_checked", ""}});
         check(*table.components[i], components[i], cpu);
         tell(true);
       }
@@ -67,9 +70,8 @@ class Child {
 
   void check(const alidade_component& table, const alidade_component_info& info, Context& cpu) {
     Caller caller([this](const std::string& entry) {
-      if (std::exchange(now_["entry"], entry) != entry || !std::exchange(told_, true)) tell(false);
+      if (std::exchange(now_["entry"], entry) != entry) tell(false);
     });
-    told_ = false;
     const bool has_cuda = (info.devices >> ALIDADE_CUDA & 1U) != 0;
     std::string left_out = has_cuda ? "its CUDA kernels" : "";
     try {
@@ -105,7 +107,6 @@ class Child {
   std::FILE* lines_;
   std::optional<Context> cuda_;
   Json now_;
-  bool told_ = false;
 };
 
 std::string death_by(int status) {

@@ -91,6 +91,13 @@ std::vector<const char*> element_names(std::uint64_t types);
 void catch_interrupt();
 bool interrupted();
 
+/// One of a repeated job's runs.
+struct Timed {
+  double taken;
+
+  [[nodiscard]] double seconds() const { return taken; }
+};
+
 /// Sorts the runs by their time.
 template <class Run>
 const Run& median(std::vector<Run>& runs) {

@@ -12,12 +12,6 @@ namespace {
 
 using host::Stopwatch;
 
-struct Timed {
-  double taken;
-
-  [[nodiscard]] double seconds() const { return taken; }
-};
-
 /// A file that need not be named.
 class Input {
  public:

@@ -11,12 +11,6 @@ namespace {
 
 using host::Stopwatch;
 
-struct Filtered {
-  double taken;
-
-  [[nodiscard]] double seconds() const { return taken; }
-};
-
 /// Normals face the file's own sensor, as in PCL.
 TypedOptions with_viewpoint(const FilterFlags& flags, const CloudFile& file) {
   TypedOptions typed = flags.options;
@@ -61,7 +55,7 @@ void filter(const SharedFlags& shared, const FilterFlags& flags) {
   const Options options =
       checked_options(flags.name.c_str(), with_viewpoint(flags, file), context.get());
   Cloud cloud(context);
-  std::vector<Filtered> runs;
+  std::vector<Timed> runs;
   for (int left = flags.repeat; left > 0; --left) {
     const Stopwatch filtering;
     about_file(flags.input, [&] { cloud.filter(flags.name.c_str(), input, options); });

@@ -14,11 +14,8 @@ namespace {
 
 using host::Stopwatch;
 
-struct Registered {
+struct Registered : Timed {
   alidade_alignment alignment;
-  double taken;
-
-  [[nodiscard]] double seconds() const { return taken; }
 };
 
 /// The numbers themselves, or a file of them such as this command prints.
@@ -111,7 +108,7 @@ void register_clouds(const SharedFlags& shared, const RegisterFlags& flags) {
     about_file(flags.target, [&] { registration.set_target(target.view()); });
     const alidade_alignment found =
         registration.align(source.view(), guess.empty() ? nullptr : guess.data());
-    runs.push_back({found, clock.seconds()});
+    runs.push_back({{clock.seconds()}, found});
   }
 
   const Registered& run = median(runs);
