@@ -32,7 +32,7 @@ class PointFields {
   void borrow_positions(Device& device, const alidade_cloud_view& cloud, const Use& use) {
     try {
       read(device, cloud, true);
-      use(view(cloud.point_count, device.facts().kind, device.facts().index, 2));
+      use(view_for_plugins(device));
     } catch (...) {
       clear();
       device.wait();
@@ -51,6 +51,10 @@ class PointFields {
   /// Until the next change. A field of one column has the rank given.
   const alidade_cloud_view& view(std::int64_t points, alidade_device_kind kind, std::int32_t index,
                                  std::int64_t least_rank);
+  /// Of all the rows of fields that are in reach, of which there is at least one.
+  const alidade_cloud_view& view_for_plugins(const Device& device) {
+    return view(fields_[0].matrix.rows, device.facts().kind, device.facts().index, 2);
+  }
 
  private:
   void check_positions(const alidade_cloud_view& cloud);

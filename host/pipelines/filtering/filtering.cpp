@@ -68,7 +68,7 @@ void Filtering::run(std::string_view name, const alidade_cloud_view& input,
   };
   try {
     input_.read(*device_, input);
-    call_.run(filter, input_.view(points, facts.kind, facts.index, 2), checked.values(), index_);
+    call_.run(filter, input_.view_for_plugins(*device_), checked.values(), index_);
     const bool queued = assemble();
     auto destinations = deliver(std::move(call_.destinations), points);
     const std::int32_t index = info_.device == ALIDADE_CPU ? 0 : facts.index;

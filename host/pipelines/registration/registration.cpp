@@ -91,10 +91,20 @@ void Registration::prepare(const alidade_cloud_view& source) {
     source_.prepare(in_reach, options_.leaf > 0 ? options_.leaf : grain_, options_);
   });
   if (target_.leaf() == source_.leaf()) return;
-  const DeviceFacts& facts = device_->facts();
-  target_.prepare(
-      whole_target_.view(whole_target_.all()[0].matrix.rows, facts.kind, facts.index, 2),
-      source_.leaf(), options_);
+  target_.prepare(whole_target_.view_for_plugins(*device_), source_.leaf(), options_);
+}
+
+void Registration::make_room() {
+  partners_ = {};
+  partners_ = device_->allocate<std::int32_t>(source_.count());
+  moved_source_.clear();
+  StridedMatrix axis = whole_target_.all()[0].matrix;
+  axis.rows = source_.count();
+  for (const char* name : kPositionNames) {
+    auto memory = device_->allocate<char>(axis.bytes());
+    axis = axis.packed_at(memory.data());
+    moved_source_.add(name, axis, std::move(memory));
+  }
 }
 
 double Registration::max_distance() const {
@@ -112,24 +122,11 @@ Pairs Registration::pairs_at(const double* pose) const {
 }
 
 void Registration::pair(PairGraph& graph, double scale) {
-  const std::int64_t count = source_.count();
   const Pairs pairs = pairs_at(graph.pose());
-  const alidade_element_type type = pairs.target.wide ? ALIDADE_FLOAT64 : ALIDADE_FLOAT32;
-  const auto memory = device_->allocate<double>(3 * count);
-  Triples moved{{}, pairs.target.wide};
-  std::array<alidade_array, 3> axes{};
-  std::array<alidade_named_array, 3> fields{};
-  for (int k = 0; k < 3; ++k) {
-    moved.axes[k] = memory.data() + k * count;
-    axes.at(k) = alidade_matrix(moved.axes[k], type, count, 1);
-    axes.at(k).device = device_->facts().kind;
-    axes.at(k).device_index = device_->facts().index;
-    fields.at(k) = {sizeof(alidade_named_array), kPositionNames.at(k), &axes.at(k)};
-  }
-  const alidade_cloud_view queries{sizeof queries, 3, count, fields.data()};
-  device_->run(MovePoints{source_.count(), pairs.source, moved});
-  target_.index().search(
-      {0, 1, max_distance(), &queries, partners_.data(), nullptr, nullptr, nullptr, nullptr});
+  device_->run(
+      MovePoints{source_.count(), pairs.source, triples_in(moved_source_, kPositionNames)});
+  target_.index().search({0, 1, max_distance(), &moved_source_.view_for_plugins(*device_),
+                          partners_.data(), nullptr, nullptr, nullptr, nullptr});
   graph.write(pairs, scale);
 }
 
@@ -186,7 +183,7 @@ void Registration::judge(PairGraph& graph, const Rest& last, alidade_alignment& 
 alidade_alignment Registration::align(const alidade_cloud_view& source, const double* guess) {
   if (whole_target_.all().empty())
     refuse("there is no target; call alidade_registration_set_target first");
-  centred_pose(guess, {});
+  centred_pose(guess, {});  // refuses a bad guess while the last alignment still stands
   last_pose_.reset();
   prepare(source);
   PoseValue pose = centred_pose(guess, source_spread_.centre);
@@ -198,8 +195,7 @@ alidade_alignment Registration::align(const alidade_cloud_view& source, const do
     alignment.ending = ALIDADE_NO_OVERLAP;
     describe_motion(pose, source_spread_.centre, {}, 1, alignment);
   } else {
-    partners_ = {};
-    partners_ = device_->allocate<std::int32_t>(source_.count());
+    make_room();
     PairGraph graph(*device_, *registry_, options_, source_.count(), pose);
     const Rest last = iterate(graph, pose, alignment);
     judge(graph, last, alignment);

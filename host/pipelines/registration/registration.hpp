@@ -28,6 +28,8 @@ class Registration {
 
   /// Thins the source, and the target unless it has that leaf already.
   void prepare(const alidade_cloud_view& source);
+  /// For the source's partners, and for its moved points in the target's type.
+  void make_room();
   [[nodiscard]] double max_distance() const;
   [[nodiscard]] Pairs pairs_at(const double* pose) const;
   void pair(PairGraph& graph, double scale);
@@ -39,7 +41,7 @@ class Registration {
   Registry* registry_;
   RegistrationOptions options_;
   SolveOptions step_options_;
-  PointFields given_, whole_target_;
+  PointFields given_, whole_target_, moved_source_;
   Spread target_spread_, source_spread_;
   double grain_ = 0;
   Surface target_, source_;

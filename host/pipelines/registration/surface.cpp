@@ -1,7 +1,6 @@
 #include "host/pipelines/registration/surface.hpp"
 
 namespace alidade::host {
-namespace {
 
 Triples triples_in(PointFields& fields, const std::array<const char*, 3>& names) {
   Triples found{};
@@ -13,8 +12,6 @@ Triples triples_in(PointFields& fields, const std::array<const char*, 3>& names)
   }
   return found;
 }
-
-}  // namespace
 
 Surface::Surface(Device& device, Registry& registry, const std::string& index_name)
     : device_(&device),
@@ -40,9 +37,7 @@ void Surface::prepare(const alidade_cloud_view& cloud, double leaf,
     thinned_.run("finite", cloud, {});
   }
   positions_ = triples_in(thinned_.fields(), kPositionNames);
-  const DeviceFacts& facts = device_->facts();
-  const alidade_cloud_view& points =
-      thinned_.fields().view(thinned_.info().view->point_count, facts.kind, facts.index, 2);
+  const alidade_cloud_view& points = thinned_.fields().view_for_plugins(*device_);
   index_.build(points);
   with_normals_.run(normals, points, normal_options_->values(), index_);
   normals_ = triples_in(with_normals_.written, {"normal_x", "normal_y", "normal_z"});

@@ -7,6 +7,9 @@
 
 namespace alidade::host {
 
+/// Of three packed fields.
+Triples triples_in(PointFields& fields, const std::array<const char*, 3>& names);
+
 /// A cloud as registration uses it: thinned, indexed, and with normals.
 class Surface {
  public:
